@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from scipy import integrate, optimize, special
+import scipy
+from scipy import special
 
 
 def random_scaling_quantile(level: float) -> float:
@@ -18,9 +19,11 @@ def random_scaling_quantile(level: float) -> float:
         return math.sqrt(2 * s / -math.expm1(-2 * s)) * math.exp(-s / 2)
 
     def excess(quantile: float) -> float:
-        return 2 / math.pi * integrate.quad(laplace, 0, math.pi / 2, (quantile,))[0] - (1 - level)
+        return 2 / math.pi * scipy.integrate.quad(laplace, 0, math.pi / 2, (quantile,))[0] - (
+            1 - level
+        )
 
-    return optimize.brentq(excess, 1e-300, 100)
+    return scipy.optimize.brentq(excess, 1e-300, 100)
 
 
 def blocks_needed(level: float) -> int:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import optimize
 
 # The search starts from this many eigenvectors, least dominant rows and random points.
 _STARTS = 6
@@ -115,6 +115,6 @@ def _descend(matrix: np.ndarray, p: float, start: np.ndarray) -> tuple[float, np
 
     first = signed_power(start / np.abs(start).max(), p - 1)
     options = {"ftol": 1e-14, "gtol": 1e-9, "maxiter": 500}
-    end = optimize.minimize(form, first, jac=True, method="L-BFGS-B", options=options).x
+    end = scipy.optimize.minimize(form, first, jac=True, method="L-BFGS-B", options=options).x
     # Near p = 1 a small entry of u would underflow in v, and lose its sign.
     return form(end)[0], signed_power(end / np.abs(end).max(), power) + 1e-300 * np.sign(end)

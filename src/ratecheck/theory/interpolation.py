@@ -10,7 +10,8 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 _PEAK = 1 / math.sqrt(2 * math.pi)
 _LEAST_ERROR = 1e-4
@@ -90,7 +91,7 @@ def recovery_threshold(n_features: float, sparsity: float) -> float:
     """
     _require("n_features", n_features, 1)
     _require("sparsity", sparsity, 0, n_features)
-    best = optimize.minimize_scalar(
+    best = scipy.optimize.minimize_scalar(
         _dimension, bounds=(0, 10), args=(n_features, sparsity), options={"xatol": 1e-9}
     )
     return float(best.fun)
@@ -139,12 +140,12 @@ def predict_max_margin(
             wrong = share * _hinge(level, -skew) if share else 0.0
             return (1 - share) * _hinge(level, skew) + wrong - allowed
 
-        return optimize.brentq(excess, -40, 2 + math.sqrt(allowed), xtol=1e-14) / norm
+        return scipy.optimize.brentq(excess, -40, 2 + math.sqrt(allowed), xtol=1e-14) / norm
 
     # The margin is flat and negative where μ is far too large, so the start is the best of several.
     t = -special.ndtri(min(n_samples / (4 * n_features), 0.4))
     start = max(((signal, t) for signal in range(14)), key=margin)
-    best = optimize.minimize(
+    best = scipy.optimize.minimize(
         lambda point: -margin(np.abs(point)),
         start,
         method="Nelder-Mead",

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import linalg
 
 from ratecheck.base.memory import require_memory
 from ratecheck.solvers.qsa.fields import as_vector, check_output, differenced, in_place
@@ -67,9 +67,9 @@ def sa_covariance(A: ArrayLike, noise_cov: ArrayLike, gain: ArrayLike = 1.0) -> 
 
     symmetric = np.array_equal(drift, drift.T)
     if symmetric:
-        real_parts, basis = linalg.eigh(drift, driver="evd", check_finite=False)
+        real_parts, basis = scipy.linalg.eigh(drift, driver="evd", check_finite=False)
     else:
-        form, basis = linalg.schur(drift, check_finite=False)
+        form, basis = scipy.linalg.schur(drift, check_finite=False)
         real_parts = np.diag(form)
     _check_hurwitz(real_parts)
     rotated = -basis.T @ noise @ basis
@@ -98,7 +98,7 @@ def _check_covariance(noise: np.ndarray) -> None:
     sizes = np.sqrt(np.abs(np.diag(noise)))
     sizes[sizes == 0] = 1e-8 * sizes.max() or 1
     scaled = noise / sizes / sizes[:, None]
-    failed = linalg.lapack.dpotrf(scaled + 1e-5 * np.eye(len(noise)))[1]
+    failed = scipy.linalg.lapack.dpotrf(scaled + 1e-5 * np.eye(len(noise)))[1]
     if failed or np.abs(scaled - scaled.T).max() > 1e-5:
         raise ValueError("noise_cov must be symmetric and positive semidefinite")
 
@@ -122,7 +122,7 @@ def _sylvester(left: np.ndarray, right: np.ndarray, c: np.ndarray) -> None:
     if len(left) < len(right):
         _sylvester(right, left, c.T)
     elif len(left) <= _BLOCK:
-        solution, scale, _ = linalg.lapack.dtrsyl(left, right, c, tranb="T")
+        solution, scale, _ = scipy.linalg.lapack.dtrsyl(left, right, c, tranb="T")
         c[:] = solution / scale
     else:
         k = len(left) // 2

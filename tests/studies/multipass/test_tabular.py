@@ -28,7 +28,7 @@ def offline(monkeypatch):
     def refuse(*args, **kwargs):
         raise URLError("no network")
 
-    monkeypatch.setattr(tabular.datasets, "fetch_openml", refuse)
+    monkeypatch.setattr("sklearn.datasets.fetch_openml", refuse)
 
 
 def adult(folder, train=HEADER + TRAIN, test=HEADER + TEST):
@@ -119,7 +119,7 @@ def test_openml_gives_the_same_data_as_the_files(tmp_path, monkeypatch):
         assert (title, version) == ("adult", 2)
         return SimpleNamespace(data=frame.iloc[:, :-1], target=frame["target"])
 
-    monkeypatch.setattr(tabular.datasets, "fetch_openml", fetch)
+    monkeypatch.setattr("sklearn.datasets.fetch_openml", fetch)
     for fetched, read in zip(tabular.load("Adult", None), adult(tmp_path), strict=True):
         assert_array_equal(fetched, read)
 

@@ -1,5 +1,6 @@
 """The ``ratecheck`` command. Each subcommand is a module here, which loads only when it is used."""
 
+import atexit
 import gc
 import importlib
 import signal
@@ -25,7 +26,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # So that the lock is released, and the planner ends with us. A run sets its own handler.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        gc.set_threshold(100_000)  # imports and plans make many objects and little garbage
+        gc.set_threshold(1_000_000)  # imports and plans make many objects and little garbage
+        atexit.register(gc.freeze)  # Python would sweep them all several times as it ends
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -30,7 +30,7 @@ from ratecheck.pipeline.plan.store import Planned, code_path
 
 def main() -> None:
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
-    gc.set_threshold(200_000)  # imports and syntax trees make many objects and little garbage
+    gc.set_threshold(1_000_000)  # imports and syntax trees make many objects and little garbage
     sys.setrecursionlimit(10_000)  # a generated formula's syntax tree has a level for each term
     answer = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a study prints on import is no part of the answer

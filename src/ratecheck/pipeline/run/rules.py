@@ -13,6 +13,7 @@ import re
 import signal
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -263,7 +264,8 @@ class Rules:
             jobs = [
                 job for job in wanted if order.forced or job.id in self.session.stale[order.tree]
             ]
-            workers.serve({name for job in jobs for name in job.recipe["libraries"]})
+            uses = Counter(name for job in jobs for name in job.recipe["libraries"])
+            workers.serve({name for name, count in uses.items() if count > 1})
 
 
 def _job(plan: Plan, id: str, stale: dict[str, str]) -> tuple[Job, str, list[str]]:

@@ -52,8 +52,9 @@ def opened(project: Project, requests: list[Request], is_whole: bool) -> Iterato
 
     def get_ready() -> None:
         """A study that must be planned again has changed, so there will most likely be jobs."""
-        importlib.import_module("snakemake.cli")
+        snakemake = importlib.import_module("snakemake.cli")
         workers.warm_up()
+        snakemake.get_argument_parser()  # which imports its plugins
 
     with folder_lock(), contextlib.closing(workers):
         plans = {plan.tree: plan for plan in store.current_plans(project, requests, get_ready)}

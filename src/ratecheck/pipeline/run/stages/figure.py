@@ -13,6 +13,7 @@ from ratecheck.pipeline.files import read_json, replacing, write_csv
 from ratecheck.pipeline.run.stages.reading import read_inputs
 from ratecheck.plotting.layout import lay_out, letter
 from ratecheck.plotting.recording import table_of
+from ratecheck.plotting.saving import lean_fonts, pin_labels
 from ratecheck.plotting.style import RC
 from ratecheck.stats.records import restore
 
@@ -34,11 +35,12 @@ def main(
 ) -> None:
     arguments = read_arguments(inputs, as_cells)
     given = _tables(arguments)  # copied now, since the step may change them
-    with style.context(["default", RC]):
+    with style.context(["default", RC]), lean_fonts():
         figure = as_figure(step(**arguments, **settings))
         table = table_of(figure, given)
         letter(figure)
         lay_out(figure)
+        pin_labels(figure)
         for path, (suffix, metadata) in zip(outputs[:-1], _METADATA.items(), strict=True):
             with replacing(path) as partial:
                 figure.savefig(partial, format=suffix, metadata=metadata)

@@ -16,6 +16,7 @@ from matplotlib.text import Text
 from ratecheck.pipeline.files import replacing
 from ratecheck.pipeline.run.stages.figure import as_figure, read_arguments
 from ratecheck.plotting.panels import letter
+from ratecheck.plotting.saving import lean_fonts
 from ratecheck.plotting.style import RC
 
 # These come with matplotlib, so every machine has them. A later family fills an earlier one's gaps.
@@ -67,7 +68,7 @@ def main(
         _wrap_long_labels(figure)
         for ax in figure.axes:
             _thin_log_labels(ax)
-        with replacing(outputs[0]) as partial:
+        with lean_fonts(), replacing(outputs[0]) as partial:
             figure.savefig(partial, format="pdf", metadata={"CreationDate": None})
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from ratecheck import Check, Estimate, Rate, Region, Table, mean, rate, worst
 from ratecheck.stats.intervals import student
@@ -35,7 +35,7 @@ def pooled_slope(table: Table, x: str, y: str = "error") -> Estimate:
     Their scatter is widest at the small sizes, which have most of them, so pooling it errs on the
     safe side.
     """
-    line = stats.linregress(np.log(table[x]), np.log(table[y]))
+    line = scipy.stats.linregress(np.log(table[x]), np.log(table[y]))
     return student(line.slope, line.stderr, len(table) - 2)
 
 

@@ -1,7 +1,7 @@
 """The regularised benchmark, and least-l2 interpolation, which serves as a control."""
 
 import numpy as np
-from scipy import linalg
+import scipy
 
 import ratecheck as rc
 from ratecheck import Arrays, Cell, Count, Positive, Seeds, stack
@@ -87,7 +87,7 @@ def dense_least_l2(dense_grid: Cell) -> Arrays:
 
 def least_l2(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The shortest b with Xb = y, for a wide X of full rank."""
-    return linalg.cho_solve(linalg.cho_factor(X @ X.T), y) @ X
+    return scipy.linalg.cho_solve(scipy.linalg.cho_factor(X @ X.T), y) @ X
 
 
 def _benchmark_without_rows(cell: Cell) -> Fits:

@@ -1,7 +1,8 @@
 """Tables for the regularised benchmark."""
 
 import numpy as np
-from scipy import integrate, special
+import scipy
+from scipy import special
 
 import ratecheck as rc
 from ratecheck import Cell, Run, Table, tidy
@@ -56,4 +57,4 @@ def factor_losses(factor_trials: Run) -> Table:
 
 def _expected_maximum(p: int) -> float:
     """The mean of the largest of p absolute standard normal variables."""
-    return integrate.quad(lambda t: 1 - special.erf(t / np.sqrt(2)) ** p, 0, 10)[0]
+    return scipy.integrate.quad(lambda t: 1 - special.erf(t / np.sqrt(2)) ** p, 0, 10)[0]

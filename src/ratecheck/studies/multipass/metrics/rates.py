@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize_scalar
 
 import ratecheck as rc
 from ratecheck import Cell, Count, Run, Table, bootstrap, columns, exact, ratio, tidy
@@ -62,7 +62,11 @@ def _limit(method: str, rule: str, metric: str, r: float, b: float) -> dict[str,
         if rule != "tuned":
             return np.exp(log_error(start, n))
         near = (start - 5, start + 5)
-        return np.exp(minimize_scalar(log_error, bounds=near, args=n, options={"xatol": 1e-2}).fun)
+        return np.exp(
+            scipy.optimize.minimize_scalar(
+                log_error, bounds=near, args=n, options={"xatol": 1e-2}
+            ).fun
+        )
 
     sizes = _FAR_EPOCHS ** (1 / rules.growth(method, "talk", r, b))
     return _last_slope(error_at, sizes) | {"exponent": rules.exponent(method, rule, metric, r, b)}

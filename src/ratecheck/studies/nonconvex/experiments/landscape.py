@@ -1,7 +1,7 @@
 """The network's loss and mean gradients, without training."""
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
 import ratecheck as rc
 from ratecheck import Arrays, Count, NonNegative, Positive, Seeds, stack, stream
@@ -65,7 +65,9 @@ def trap_edges(*, p: Count, k: Count, turn: Positive) -> Arrays:
     """
 
     def edge(patches: int, angle: float) -> float:
-        return brentq(lambda q: _rise(_teacher(p, patches, q), angle), 0, patches / 2)
+        return scipy.optimize.brentq(
+            lambda q: _rise(_teacher(p, patches, q), angle), 0, patches / 2
+        )
 
     return {
         "edge": [edge(k, turn), edge(k, 2 * turn)],

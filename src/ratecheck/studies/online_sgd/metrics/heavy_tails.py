@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+import scipy
+from scipy import special
 
 import ratecheck as rc
 from ratecheck import Run, Table, columns, fit_rate, tidy
@@ -43,7 +44,7 @@ def normalised_averages(linear_runs: Run) -> Table:
         t, alpha = cell["t"], cell["alpha"]
         z = cell["average"][:, cell["rhos"].index(0.8), -1] * t ** (1 - 1 / alpha)
         if cell["noise"] == "gaussian":
-            z *= stats.levy_stable.ppf(0.75, alpha, 0) / np.median(np.abs(z))
+            z *= scipy.stats.levy_stable.ppf(0.75, alpha, 0) / np.median(np.abs(z))
         else:
             z /= linear_sgd_law(t, alpha, 0.8).average_scale
         return {"noise": cell["noise"], "z": z}
@@ -55,7 +56,7 @@ def normalised_averages(linear_runs: Run) -> Table:
 def stable_tail(linear_runs: Run) -> Table:
     """P(|X| > z) for X from SαS(1)."""
     z = np.array([0.2, 0.35, 0.5, 0.7, 1, 1.4, 2, 2.7, 3.6, 5, 7, 10, 14, 20, 30])
-    return tidy([{"z": z, "tail": 2 * stats.levy_stable.sf(z, linear_runs[0]["alpha"], 0)}])
+    return tidy([{"z": z, "tail": 2 * scipy.stats.levy_stable.sf(z, linear_runs[0]["alpha"], 0)}])
 
 
 @rc.metric

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, Literal
 
 import numpy as np
-from scipy.integrate import solve_ivp
+import scipy
 
 import ratecheck as rc
 from ratecheck import Arrays, Count, NonNegative, Positive, Seeds, Share, log_steps, stack, stream
@@ -122,7 +122,7 @@ def escapes(
     gone.terminal = True  # type: ignore[attr-defined]
     options: dict[str, Any] = {"events": gone, "dense_output": True, "method": "DOP853"}
     fine, coarse = (
-        solve_ivp(field, (0, horizon), [start], rtol=rtol, atol=1e-9, **options)
+        scipy.integrate.solve_ivp(field, (0, horizon), [start], rtol=rtol, atol=1e-9, **options)
         for rtol in (1e-8, 1e-6)
     )
     times = np.union1d(np.geomspace(1e-2 * min(fine.t[-1], 1), fine.t[-1], 300), fine.t[1:][-60:])

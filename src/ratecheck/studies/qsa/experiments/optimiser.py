@@ -4,7 +4,7 @@ import warnings
 from typing import Any
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 import ratecheck as rc
 from ratecheck import Arrays, Cell, Count, Positive, log_steps, stack, stream
@@ -43,7 +43,7 @@ def optimiser_runs(
             trace += zip(solution.t, solution.estimates, strict=True)
         else:
             options: dict[str, Any] = {"maxiter" if method == "BFGS" else "maxfev": calls}
-            found = optimize.minimize(
+            found = scipy.optimize.minimize(
                 measured,
                 x0,
                 method=minimize_qsgd if method == "quasi-SGD" else method,
