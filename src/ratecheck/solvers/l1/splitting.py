@@ -14,7 +14,7 @@ from ratecheck.solvers.l1.program import Point, Program, image
 from ratecheck.solvers.l1.single import combine, dots, symmetric_product
 
 # Restarts, and steps between them: first on all columns, then on the likeliest.
-_SCREEN, _REFINE = (4, 10), (3, 40)
+_SCREEN, _REFINE = (4, 10), (2, 30)
 # Over-relaxation; the method converges for any value between 0 and 2.
 _RELAXATION = 1.85
 _MOST_RESTARTS = 20
@@ -157,7 +157,21 @@ def _projector(columns: NDArray, give: NDArray) -> NDArray:
         gram = blas.ssyrk(1.0, (columns / np.sqrt(give)).T, trans=1, lower=True)
     np.fill_diagonal(gram, gram.diagonal() * (1 + 1e-5) + (give if m >= n else 1.0))
     factor, _ = lapack.spotrf(gram, lower=True, overwrite_a=True, clean=False)
-    return lapack.spotri(factor, lower=True, overwrite_c=True)[0].T
+    _invert_triangle(factor)
+    return lapack.slauum(factor, lower=True, overwrite_c=True)[0].T
+
+
+def _invert_triangle(lower: NDArray) -> None:
+    """Invert in place, by halves. OpenBLAS's own routine takes three times as long."""
+    half = len(lower) // 2
+    if half < 32:
+        lower[:] = lapack.strtri(lower, lower=True)[0]
+        return
+    top, corner, bottom = lower[:half, :half], lower[half:, :half], lower[half:, half:]
+    _invert_triangle(top)
+    _invert_triangle(bottom)
+    right = blas.strmm(1.0, top, corner, side=1, lower=True)
+    corner[:] = blas.strmm(-1.0, bottom, right, lower=True, overwrite_b=True)
 
 
 @plain_kernel(reorder=True)

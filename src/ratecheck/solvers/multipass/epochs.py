@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import solve_triangular
+from scipy.linalg import blas
 
 from ratecheck.base.jit import kernel, plain_kernel
 from ratecheck.base.memory import require_memory
@@ -73,9 +73,9 @@ class Design:
         if self.dual:
             system = self.matrix.copy()
             np.fill_diagonal(system, n / step)
-            both = solve_triangular(
-                system, np.hstack([self.matrix, Y.T]), lower=True, check_finite=False
-            )
+            # Solving the transposed system from the right spares two copies to Fortran's order.
+            sides = np.hstack([self.matrix, Y.T])
+            both = blas.dtrsm(1.0, system.T, sides.T, side=1, overwrite_b=True).T
         else:
             both = _epoch_by_blocks(self.matrix, np.ascontiguousarray(Y), step / n)
         return both[:, :size], both[:, size:].T
