@@ -4,6 +4,7 @@ from scipy import integrate, stats
 
 from ratecheck.base.streams import stream
 from ratecheck.problems.noise import draw_noise, pareto_characteristic
+from ratecheck.problems.normals import normals
 
 
 @pytest.mark.parametrize(
@@ -33,3 +34,10 @@ def test_pareto_noise_follows_scipy():
 def test_pareto_characteristic_function_matches_quadrature(u, alpha):
     expected = integrate.quad(stats.pareto(alpha).pdf, 1, np.inf, weight="cos", wvar=u)[0]
     assert 1 + pareto_characteristic(np.array(u), alpha) == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize("shape", [7, (300, 1000)])
+def test_quick_normals_are_numpys_own_and_leave_the_generator_alike(shape):
+    ours, theirs = stream(3), stream(3)
+    np.testing.assert_array_equal(normals(ours, shape), theirs.standard_normal(shape))
+    assert ours.random() == theirs.random()

@@ -5,6 +5,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from ratecheck.problems.normals import normals
+
 Noise = Literal["gaussian", "exponential", "student", "stable", "pareto", "skewed"]
 
 
@@ -15,7 +17,7 @@ def draw_noise(rng: np.random.Generator, size: int, kind: Noise, alpha: float = 
     U^(−1/α) − α/(α − 1).
     """
     if kind == "gaussian":
-        return rng.standard_normal(size)
+        return normals(rng, size)
     if kind == "exponential":
         return rng.standard_exponential(size) - 1
     if kind == "student":

@@ -12,7 +12,7 @@ from numba import njit
 from numba.extending import is_jitted
 from numpy.typing import ArrayLike
 
-from ratecheck.base.jit import inlined, kernel
+from ratecheck.base.jit import inlined, kernel, plain_kernel
 from ratecheck.solvers.qsa.fields import as_vector, check_output, differenced, in_place
 
 # The condition number past which a Jacobian, which may come from differences, counts as singular.
@@ -27,18 +27,22 @@ THETA, _VALUE, _PENDING = range(3)
 _JACOBIAN, _ESTIMATE, _SCRATCH, _SQUARES = range(4)
 
 
-@kernel(reorder=True)
+@kernel
+def _by_lapack(matrix: np.ndarray, b: np.ndarray) -> bool:
+    """`_eliminate`, for a large matrix. It takes seconds to compile."""
+    try:
+        solution = np.linalg.solve(matrix, b)
+    except Exception:  # numba can catch nothing narrower
+        return False
+    for i in range(len(b)):
+        b[i] = solution[i]
+    return True
+
+
+@plain_kernel(reorder=True)
 def _eliminate(matrix: np.ndarray, b: np.ndarray) -> bool:
     """Overwrite b with the solution of ``matrix @ x = b``. False if the matrix is singular."""
     d = len(b)
-    if d > _SMALL:
-        try:
-            solution = np.linalg.solve(matrix, b)
-        except Exception:  # numba can catch nothing narrower
-            return False
-        for i in range(d):
-            b[i] = solution[i]
-        return True
     for k in range(d):
         best = k
         for i in range(k + 1, d):
@@ -66,8 +70,13 @@ def _eliminate(matrix: np.ndarray, b: np.ndarray) -> bool:
 
 
 @kernel
-def _update(vectors: np.ndarray, matrices: np.ndarray, n: int, warmup: int, rho: float) -> bool:
-    """Take in sample n. Returns whether the run can go on."""
+def _update(
+    vectors: np.ndarray, matrices: np.ndarray, n: int, warmup: int, rho: float, large: bool | None
+) -> bool:
+    """Take in sample n. Returns whether the run can go on.
+
+    Where ``large`` is None, numba leaves out the call of LAPACK.
+    """
     d = vectors.shape[1]
     weight = 1 / n if n <= warmup else n**-rho
     for i in range(d):
@@ -81,7 +90,10 @@ def _update(vectors: np.ndarray, matrices: np.ndarray, n: int, warmup: int, rho:
             matrices[_SQUARES, i, j] += value * vectors[_VALUE, j]
     if n < warmup:
         return True
-    going = _eliminate(matrices[_SCRATCH], vectors[_PENDING])
+    if large is None:
+        going = _eliminate(matrices[_SCRATCH], vectors[_PENDING])
+    else:
+        going = _by_lapack(matrices[_SCRATCH], vectors[_PENDING])
     for i in range(d):
         vectors[THETA, i] -= vectors[_PENDING, i] / n
         vectors[_PENDING, i] = 0.0
@@ -100,6 +112,7 @@ def zap_steps(
     matrices: Any,
     warmup: int,
     rho: float,
+    large: bool | None,
 ) -> int:
     """Take in the samples that follow the first ``done``. Returns how many are then done."""
     theta, value, slope = vectors[THETA], vectors[_VALUE], matrices[_JACOBIAN]
@@ -107,7 +120,7 @@ def zap_steps(
         sample = samples[n]
         field(theta, sample, args, value)
         jacobian(theta, sample, args, slope)
-        if not _update(vectors, matrices, done + n + 1, warmup, rho):
+        if not _update(vectors, matrices, done + n + 1, warmup, rho, large):
             return done + n
     return done + len(samples)
 
@@ -125,13 +138,13 @@ def _fields(f: Any, jacobian: Any) -> tuple[Any, Any]:
 
 
 @lru_cache(maxsize=32)
-def _compiled_steps(f: Any, jacobian: Any) -> Any:
+def _compiled_steps(f: Any, jacobian: Any, large: bool | None) -> Any:
     field, slope = _fields(f, jacobian)
 
     def steps(
         args: Any, samples: Any, done: int, vectors: Any, matrices: Any, warmup: int, rho: float
     ) -> int:
-        return zap_steps(field, slope, args, samples, done, vectors, matrices, warmup, rho)
+        return zap_steps(field, slope, args, samples, done, vectors, matrices, warmup, rho, large)
 
     return njit(steps)
 
@@ -203,10 +216,11 @@ def zap(
     check_output(f, "f", start, rows[0], (d,))
     if jacobian is not None:
         check_output(jacobian, "jacobian", start, rows[0], (d, d))
+    large = d > _SMALL or None
     if is_jitted(f) and (jacobian is None or is_jitted(jacobian)):
-        steps = _compiled_steps(f, jacobian)
+        steps = _compiled_steps(f, jacobian, large)
     else:
-        steps = partial(zap_steps.py_func, *_fields(f, jacobian))
+        steps = partial(zap_steps.py_func, *_fields(f, jacobian), large=large)
 
     vectors, matrices = zap_state(start)
     slope, squares = matrices[_ESTIMATE], matrices[_SQUARES]

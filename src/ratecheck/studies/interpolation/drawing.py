@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ratecheck import Arrays, Cell, Seeds, stack, stream
+from ratecheck.problems.normals import normals
 from ratecheck.problems.one_bit import Law, draw_features, draw_labels, draw_target
 
 
@@ -40,7 +41,7 @@ def design(seed: np.integer, stored: Arrays, law: Law = "normal") -> np.ndarray:
         raise RuntimeError(f"Seed {seed} no longer gives the X of the stored data set")
     if truth.all():
         return support
-    X = draw_features(stream(seed, "features"), law, n, p)
+    X = _features(stream(seed, "features"), law, n, p, p)
     X[:, truth != 0] = support
     return X
 
@@ -71,7 +72,7 @@ def classification(
 
 def labels_alone(seed: np.integer, n: int, truth: np.ndarray, regimes: dict[str, Regime]) -> Arrays:
     """A Gaussian problem with no X. That is enough for `correlations_of`, at any n and p."""
-    scores = stream(seed, "scores").standard_normal(n)
+    scores = normals(stream(seed, "scores"), n)
     return {"truth": truth, "shape": (n, len(truth))} | _labelled(seed, scores, regimes)
 
 
@@ -84,7 +85,7 @@ def correlations_of(
     labels, so each coordinate is Gaussian, with the labels' inner products as its covariance.
     """
     root = np.transpose(np.linalg.qr(labels.T.astype(float), mode="r")) / labels.shape[1]
-    across = root @ stream(seed, "correlations").standard_normal((len(labels), len(truth)))
+    across = root @ normals(stream(seed, "correlations"), (len(labels), len(truth)))
     return across + np.outer(agreement - across @ truth, truth)
 
 
@@ -94,7 +95,11 @@ def unit_power(errors: np.ndarray) -> np.ndarray:
 
 
 def _support(seed: np.integer, law: Law, n: int, truth: np.ndarray) -> np.ndarray:
-    return draw_features(stream(seed, "support"), law, n, len(truth), int(np.count_nonzero(truth)))
+    return _features(stream(seed, "support"), law, n, len(truth), int(np.count_nonzero(truth)))
+
+
+def _features(rng: np.random.Generator, law: Law, n: int, p: int, columns: int) -> np.ndarray:
+    return normals(rng, (n, columns)) if law == "normal" else draw_features(rng, law, n, p, columns)
 
 
 def _labelled(seed: np.integer, scores: np.ndarray, regimes: dict[str, Regime]) -> Arrays:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ratecheck import kernel, stream
 from ratecheck.problems.noise import Noise, draw_noise, pareto_scale
+from ratecheck.problems.normals import normals
 from ratecheck.solvers.sgd.loop import loss_steps
 from ratecheck.solvers.sgd.losses import SQUARED
 from ratecheck.studies.online_sgd.drifts import DRIFTS, Drift, drift
@@ -72,7 +73,7 @@ def regression_data(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Gaussian rows, and targets from ``noise(rng, t)``: the true coefficients are zero."""
     rng = stream(seed)
-    X = rng.standard_normal((t, len(covariance))) @ np.linalg.cholesky(covariance).T
+    X = normals(rng, (t, len(covariance))) @ np.linalg.cholesky(covariance).T
     return X, noise(rng, t)
 
 

@@ -53,7 +53,9 @@ def _jittered(theta: Any, xi: Any, args: Any, out: Any) -> None:
 @kernel
 def jittered_zap(args: Any, samples: Any, vectors: Any, matrices: Any, rho: float) -> int:
     """Zap on f = (A − u diag A) θ + W, where a sample is W and then u."""
-    return zap_steps(_jittered, _jittered_jacobian, args, samples, 0, vectors, matrices, 1, rho)
+    return zap_steps(
+        _jittered, _jittered_jacobian, args, samples, 0, vectors, matrices, 1, rho, None
+    )
 
 
 @inlined

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ratecheck import stream
+from ratecheck.problems.normals import normals
 from ratecheck.solvers.qsa.integrate import Signal
 from ratecheck.solvers.qsa.probes import Probe
 from ratecheck.studies.qsa.models import modulated_phases
@@ -35,7 +36,7 @@ def modulation(seed: int, degrees: float, frequency: float = 1.0) -> Probe:
 
 def gaussian(seed: int, d: int = 1) -> Signal:
     rng = stream(seed, "noise")
-    return lambda rows, *_: rng.standard_normal((rows, d))
+    return lambda rows, *_: normals(rng, (rows, d))
 
 
 def scrambled(seed: int, d: int = 1) -> Signal:

@@ -1,5 +1,6 @@
 """The report: one HTML file that holds its articles, claims, figures, data and code."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -51,22 +52,24 @@ def _study(plan: Plan, article: Article, records: dict[str, Claim]) -> dict[str,
     name, about = article.study, plan.studies[article.study].about
     listed = steps.of_study(plan, name)
     shown, claims = {}, []
-    for number, figure in enumerate(article.figures, 1):
-        job = plan.jobs[f"figure/{name}/{figure}"]
+    jobs = {figure: plan.jobs[f"figure/{name}/{figure}"] for figure in article.figures}
+    with ThreadPoolExecutor(4) as pool:  # the report is a run's last job, so other cores are idle
+        pngs = (Path(plan.outputs(job.id)[0]) for job in jobs.values())
+        pictures = dict(zip(jobs, pool.map(figures.picture, pngs), strict=True))
+    for number, (figure, job) in enumerate(jobs.items(), 1):
         own = [
             _claim(plan, records[id], article, listed)
             for id in plan.claims_shown_by(job)
             if id in records
         ]
         claims += own
-        png, *_, csv = map(Path, plan.outputs(job.id))
         shown[figure] = {
             "id": job.id,
             "number": number,
             "caption": plan.steps[job.id].about,
             "alt": figures.alt_text(plan.steps[job.id], [claim["statement"] for claim in own]),
-            "picture": figures.picture(png),
-            "table": figures.table(csv),
+            "picture": pictures[figure],
+            "table": figures.table(Path(plan.outputs(job.id)[-1])),
             "file_name": f"{name}-{figure}",
             "claims": own,
             "steps": steps.behind(plan, job, listed),

@@ -4,6 +4,7 @@ import numpy as np
 
 import ratecheck as rc
 from ratecheck import Arrays, Count, NonNegative, Positive, Seeds, stack, stream
+from ratecheck.problems.normals import normals
 from ratecheck.problems.one_bit import draw_labels
 
 
@@ -16,7 +17,7 @@ def sign_trials(
 
     def one(seed: np.integer) -> Arrays:
         rng = stream(seed)
-        rows, uniform = rng.standard_normal((2, draws)), rng.uniform(-1, 1, (2, draws))
+        rows, uniform = normals(rng, (2, draws)), rng.uniform(-1, 1, (2, draws))
         guesses = directions @ rows > 0
         noisy = draw_labels(rng, rows[0], noise) > 0
         return {

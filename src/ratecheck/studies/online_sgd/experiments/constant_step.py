@@ -7,6 +7,7 @@ import numpy as np
 import ratecheck as rc
 from ratecheck import Arrays, Count, NonNegative, Positive, Seeds, stack, stream
 from ratecheck.problems.noise import draw_noise
+from ratecheck.problems.normals import normals
 from ratecheck.solvers.sgd.losses import LOSSES
 from ratecheck.studies.online_sgd.drifts import Drift, derivative
 from ratecheck.studies.online_sgd.paths import regression_path, scalar_paths
@@ -55,7 +56,7 @@ def forgetting_runs(
     """The same by simulation, over the paths of one replicate."""
 
     def run(seed: int) -> Arrays:
-        noise = stream(seed).standard_normal((paths, n))
+        noise = normals(stream(seed), (paths, n))
         return {"mean": scalar_paths(drift, noise, np.full(n, step), start).mean(axis=0)}
 
     return stack(map(run, seeds))

@@ -6,6 +6,7 @@ import numpy as np
 
 import ratecheck as rc
 from ratecheck import Arrays, Count, NonNegative, Positive, Seeds, Share, log_steps, stack, stream
+from ratecheck.problems.normals import normals
 from ratecheck.solvers.qsa.integrate import Gain, integrate, rk4_step
 from ratecheck.solvers.qsa.newton import NewtonField
 from ratecheck.solvers.qsa.probes import spread_frequencies
@@ -71,7 +72,7 @@ def linear_runs(
     marks, args = log_steps(n / 100, n, 3), SLOW_MATRIX.ravel()
 
     def replicate(seed: int) -> Arrays:
-        noise = stream(seed, "noise").standard_normal((n, 2))
+        noise = normals(stream(seed, "noise"), (n, 2))
         samples = np.column_stack([noise, stream(seed, "jitter").uniform(-jitter, jitter, n)])
         vectors, matrices = zap_state(np.zeros(2))
         finished = jittered_zap(args, samples, vectors, matrices, zap_rho) == n
@@ -101,7 +102,7 @@ def averaged_runs(seeds: Seeds, *, n: Count, rho: Share) -> Arrays:
     marks, args = np.append(firsts[1:], n), np.array([-1.0])
 
     def replicate(seed: int) -> Arrays:
-        noise = stream(seed, "noise").standard_normal((n, 1))
+        noise = normals(stream(seed, "noise"), (n, 1))
         path = integrate(linear_steps, 0, replay(noise), Gain(1, rho), marks, args=args)
         harmonic = integrate(linear_steps, 0, replay(noise), Gain(4, 1, 4), marks, args=args)
         sums = np.append(0, marks * path.full[:, 0])
@@ -123,7 +124,7 @@ def finite_runs(seeds: Seeds, *, n: Count, rho: Share, starts: list[NonNegative]
 
     def replicate(seed: int) -> Arrays:
         signals = {
-            "noise": replay(stream(seed, "noise").standard_normal((n, 2))),
+            "noise": replay(normals(stream(seed, "noise"), (n, 2))),
             "sinusoids": replay(sinusoid(seed, spread_frequencies(2)).sample(n)),
         }
         errors = {}
