@@ -11,6 +11,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from tests import warm
+
 ROOT = Path(__file__).parents[1]
 TOY = ROOT / "tests/pipeline/toy"
 
@@ -32,6 +34,7 @@ class Project:
             "PYTHONPATH": os.pathsep.join(filter(None, paths)),
             "WALK_PROBE": str(self.probe),
         }
+        self._usual = dict(self.environment)
 
     @classmethod
     def toy(cls, folder):
@@ -79,10 +82,15 @@ class Project:
             **options,
         )
 
-    def run(self, program, *arguments, code=0, **options):
-        process = self.start(program, *arguments, **options)
-        output = process.communicate(timeout=900)[0]
-        assert process.returncode == code, output
+    def run(self, program, *arguments, code=0, cwd=".", **options):
+        """Where a test has changed how the process starts, it gets a new interpreter."""
+        if options or self.environment != self._usual:
+            process = self.start(program, *arguments, cwd=cwd, **options)
+            output, found = process.communicate(timeout=900)[0], process.returncode
+        else:
+            command = [str(Path(sys.executable).with_name(program)), *arguments]
+            found, output = warm.run(command, self / cwd, self.environment)
+        assert found == code, output
         assert "Traceback" not in output, output
         return output
 
