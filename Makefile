@@ -14,7 +14,8 @@ setup: .venv/.installed
 	  echo "Setting up .venv" && \
 	  { test -x $(BIN)/pip || $(PYTHON) -m venv .venv; } && \
 	  $(BIN)/python -m pip install --quiet --disable-pip-version-check \
-	    --constraint requirements.lock --editable '.[test]'; }
+	    --constraint requirements.lock --editable '.[test]' && \
+	  $(BIN)/python -m compileall -q src; }
 	@cat $^ > $@
 
 lint: setup
@@ -25,7 +26,7 @@ lint: setup
 	$(BIN)/snakefmt --check Snakefile src/ratecheck/pipeline/workflow
 
 test: lint
-	$(BIN)/pytest --quiet --numprocesses auto
+	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
 	$(BIN)/ratecheck run --scale smoke
 
 # Each `name>=version` in pyproject.toml is installed at that version, in an environment of its own.
@@ -33,7 +34,7 @@ test-lowest:
 	$(PYTHON) -m venv .venv-lowest
 	sed -n 's/^  "\([a-z0-9.-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > .venv-lowest/floors.txt
 	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/floors.txt --editable '.[test]'
-	.venv-lowest/bin/pytest --quiet --numprocesses auto
+	.venv-lowest/bin/pytest --quiet --numprocesses auto --dist worksteal
 	.venv-lowest/bin/ratecheck run --scale smoke
 
 test-report: setup

@@ -35,7 +35,7 @@ def pristine(tmp_path_factory):
     with (shared / "pristine.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (project / ".git").exists():
-            Project.toy(project.folder).ratecheck("run", "--cores", "2")
+            Project.toy(project.folder).ratecheck("run", "--cores", "2", cold=True)
             project.commit()
     return project
 

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import textwrap
@@ -11,16 +10,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from tests import warm
+from tests.warm import Command, as_from_a_terminal
 
 ROOT = Path(__file__).parents[1]
 TOY = ROOT / "tests/pipeline/toy"
-
-
-def _as_from_a_terminal():
-    """Tests that run in the background inherit these signals ignored."""
-    for each in (signal.SIGINT, signal.SIGHUP):
-        signal.signal(each, signal.SIG_DFL)
 
 
 class Project:
@@ -34,7 +27,6 @@ class Project:
             "PYTHONPATH": os.pathsep.join(filter(None, paths)),
             "WALK_PROBE": str(self.probe),
         }
-        self._usual = dict(self.environment)
 
     @classmethod
     def toy(cls, folder):
@@ -70,35 +62,34 @@ class Project:
         if keep_date:
             os.utime(self / path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
-    def start(self, program, *arguments, cwd=".", **options):
-        options.setdefault("preexec_fn", _as_from_a_terminal)
+    def start(self, program, *arguments, cwd=".", cold=False, preexec_fn=as_from_a_terminal):
+        """A ``cold`` command starts a new interpreter, as the user's does."""
+        command = [str(Path(sys.executable).with_name(program)), *arguments]
+        if not cold:
+            return Command(command, self / cwd, self.environment)
         return subprocess.Popen(
-            [Path(sys.executable).with_name(program), *arguments],
+            command,
             cwd=self / cwd,
             env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            **options,
+            preexec_fn=preexec_fn,
         )
 
-    def run(self, program, *arguments, code=0, cwd=".", **options):
-        """Where a test has changed how the process starts, it gets a new interpreter."""
-        if options or self.environment != self._usual:
-            process = self.start(program, *arguments, cwd=cwd, **options)
-            output, found = process.communicate(timeout=900)[0], process.returncode
-        else:
-            command = [str(Path(sys.executable).with_name(program)), *arguments]
-            found, output = warm.run(command, self / cwd, self.environment)
-        assert found == code, output
+    def run(self, program, *arguments, code=0, **options):
+        process = self.start(program, *arguments, **options)
+        output = process.communicate(timeout=900)[0]
+        assert process.returncode == code, output
         assert "Traceback" not in output, output
         return output
 
     def ratecheck(self, *arguments, **options):
         return self.run("ratecheck", *arguments, **options)
 
-    def python(self, code):
-        return self.run("python", "-c", f"import ratecheck as rc\n{textwrap.dedent(code)}").strip()
+    def python(self, code, **options):
+        script = f"import ratecheck as rc\n{textwrap.dedent(code)}"
+        return self.run("python", "-c", script, **options).strip()
 
     def git(self, *arguments):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
@@ -119,10 +110,10 @@ class Project:
             for path in folder.rglob("[!.]*.json")
         }
 
-    def rebuilt(self, *arguments):
+    def rebuilt(self, *arguments, **options):
         """The jobs that plain Snakemake runs."""
         before = self.receipts()
-        self.run("snakemake", *arguments)
+        self.run("snakemake", *arguments, **options)
         return {job for job, time in self.receipts().items() if before.get(job) != time}
 
     def stale(self, *arguments):
@@ -142,7 +133,7 @@ class Project:
         (self.probe / "hold").touch()
         process = self.start(program, *arguments, **options)
         while not any(self.probe.glob("held-*")):
-            assert process.poll() is None, process.stdout.read()
+            assert process.poll() is None, process.communicate()[0]
             time.sleep(0.02)
         return process
 

@@ -70,7 +70,7 @@ def test_runge_kutta_follows_its_script_and_its_table(installed, tmp_path):
 
 def test_outside_any_project_the_wheel_lists_our_own_claims(installed, tmp_path):
     (tmp_path / "empty").mkdir()
-    listed = installed(tmp_path / "empty").ratecheck("list")
+    listed = installed(tmp_path / "empty").ratecheck("list", cold=True)
     studies = projects.read(ROOT).modules
     assert len(studies) == 5
     for study in studies:

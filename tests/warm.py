@@ -30,15 +30,40 @@ _SERVER.set_forkserver_preload(
 )
 
 
-def run(command, folder, environment):
-    """The exit code and the output of a Python script, or of ``python -c``."""
-    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as output:
-        process = _SERVER.Process(target=_command, args=(command, folder, environment, output.name))
+class Command:
+    """A Python script or ``python -c``, in a session of its own. It is used like a ``Popen``."""
+
+    def __init__(self, command, folder, environment):
+        handle, self._output = tempfile.mkstemp()
+        os.close(handle)
+        arguments = command, folder, environment, self._output
+        self._process = _SERVER.Process(target=_command, args=arguments)
         with patch.dict(os.environ, for_steps()):  # libraries read these as they are imported
-            process.start()
-        process.join(900)
-        process.kill()
-        return process.exitcode, output.read()
+            self._process.start()
+        self.pid, self.kill = self._process.pid, self._process.kill
+
+    def poll(self):
+        return self._process.exitcode
+
+    returncode = property(poll)
+
+    def send_signal(self, number):
+        os.kill(self.pid, number)
+
+    def communicate(self, timeout=None):
+        self._process.join(timeout)
+        if self.poll() is None:
+            self.kill()
+            raise TimeoutError
+        output = Path(self._output).read_text(encoding="utf-8")
+        Path(self._output).unlink()
+        return output, None
+
+
+def as_from_a_terminal():
+    """Tests that run in the background inherit these signals ignored."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def _command(command, folder, environment, output):
@@ -46,6 +71,8 @@ def _command(command, folder, environment, output):
     os.dup2(log, 1)
     os.dup2(log, 2)
     os.chdir(folder)
+    os.setsid()
+    as_from_a_terminal()
     tests_own = ("", str(Path(__file__).parents[1]))
     sys.path[:] = environment["PYTHONPATH"].split(os.pathsep) + [
         path for path in sys.path if path not in tests_own

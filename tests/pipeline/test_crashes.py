@@ -11,7 +11,7 @@ import time
 import psutil
 import pytest
 
-from tests.project import Project
+from tests.project import ROOT, Project
 
 # RATECHECK_KILLS=20 makes the tests of random kills as thorough as a release needs.
 KILLS = int(os.environ.get("RATECHECK_KILLS", 3))
@@ -39,7 +39,7 @@ def kill_at_random(project, arguments, tree):
     rng, committed = random.Random(0), project.contents("figures/*.*")
     for kill in range(KILLS):
         before = project.receipts(tree)
-        process = project.start("ratecheck", "run", *arguments, start_new_session=True)
+        process = project.start("ratecheck", "run", *arguments)
         while project.receipts(tree) == before and process.poll() is None:
             time.sleep(0.01)
         time.sleep(rng.uniform(0, 0.25))
@@ -57,9 +57,13 @@ def test_random_kills_lose_no_finished_work(clone):
 
 def test_random_kills_of_a_real_study(tmp_path):
     arguments = ["multipass.trig_example", "--scale", "smoke", "--cores", "2"]
+    settings = "workflow/config/multipass.yaml"
     killed, calm = Project(tmp_path / "killed"), Project(tmp_path / "calm")
     for project in (killed, calm):
-        project.folder.mkdir()
+        project.append(
+            "pyproject.toml", '[tool.ratecheck]\nstudies = ["ratecheck.studies.multipass"]'
+        )
+        project.append(settings, (ROOT / settings).read_text(encoding="utf-8"))
     calm.ratecheck("run", *arguments)
     kill_at_random(killed, arguments, "results/smoke")
     killed.ratecheck("run", *arguments)
@@ -79,7 +83,7 @@ def test_random_kills_of_a_real_study(tmp_path):
     ],
 )
 def test_a_runs_processes_end_with_it(clone, command, sent):
-    process = clone.start_held(*command[1:], program=command[0])
+    process = clone.start_held(*command[1:], program=command[0], cold=sent == signal.SIGKILL)
     process.send_signal(sent)
     output = process.communicate(timeout=60)[0]
     assert_all_end(clone)
@@ -126,7 +130,7 @@ def test_a_full_disk_loses_nothing(clone, limit):
     clone.environment["PYTHONDONTWRITEBYTECODE"] = "1"
     if limit > 10_000:  # the plan is stored by then, so a job is what fails
         clone.ratecheck("run", "--", "--dry-run")
-    assert "File too large" in clone.ratecheck("run", code=1, preexec_fn=fill)
+    assert "File too large" in clone.ratecheck("run", code=1, cold=True, preexec_fn=fill)
     assert clone.git("status", "--short") == ""
     assert not list(clone.folder.rglob("*.partial"))
 

@@ -42,11 +42,11 @@ def test_whatever_a_step_uses_outdates_it(project, edit, reason):
 
 def test_new_code_runs_whatever_the_bytecode_says(project):
     project.environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    project.python("import lab.stepping")
+    project.python("import lab.stepping", cold=True)
     assert any(project.folder.glob("lab/__pycache__/units*"))
     before = pd.read_csv(project / SPREAD)["end"]
     project.edit("lab/units.py", "1.0", "2.0", keep_date=True)
-    project.ratecheck("run", "walk.spread")
+    project.ratecheck("run", "walk.spread", cold=True)
     assert list(pd.read_csv(project / SPREAD)["end"]) == pytest.approx(list(2 * before))
 
 
@@ -133,7 +133,7 @@ def test_a_forced_rebuild_in_a_notebooks_environment_gives_the_same_bytes(projec
     project.append("matplotlibrc", "font.size: 20\n")
     project.environment |= {"TZ": "Asia/Tokyo", "PYTHONHASHSEED": "7", "TMPDIR": str(long)}
     project.environment["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
-    assert project.rebuilt("--forceall", "--cores", "1") == set(project.receipts())
+    assert project.rebuilt("--forceall", "--cores", "1", cold=True) == set(project.receipts())
     assert built() == before
     assert project.git("status", "--short") == "?? matplotlibrc\n"
 
