@@ -76,9 +76,10 @@ def _plan(
     for part in ("__init__.pyi", "authoring", "pipeline/plan"):
         seen.note("content", PACKAGE / part)
     code = marshal.dumps(snapshot)
+    planned = Planned(study, dict(seen), code_path(code))
     for job in study.jobs:
-        job.snapshot = code_path(code)
-    return Planned(study, dict(seen), code_path(code)), code
+        job.snapshot = planned.snapshot
+    return planned, code
 
 
 def _loader(name: str, loaded: set[str]) -> loading.Loader | None:
