@@ -3,7 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 
 from ratecheck.base.digest import digest
 from ratecheck.pipeline.plan import modules
@@ -56,7 +56,7 @@ class Closure:
                 unread = self.modules - self._followed
                 self._pending += [(name, False) for name in unread if not self.is_ours(name)]
 
-    @property
+    @cached_property
     def code(self) -> dict[str, str]:
         """For each module, a digest of the statements that are used from it, in their order."""
         return {

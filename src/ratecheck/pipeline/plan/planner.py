@@ -6,6 +6,7 @@ import math
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -185,8 +186,8 @@ class StudyPlanner:
             inputs = self._inputs(figure) | (findings if "findings" in figure.inputs else {})
             self._record(id, figure, [self._add_reader(id, figure, inputs)])
         else:
-            closure = self._closure(None, "figure", DEFAULT_FIGURE.replace(":", "."))
-            job = self._signed(id, closure, findings, {}, {"settings": {}, "as_cells": []}, [])
+            task: dict[str, Any] = {"settings": {}, "as_cells": []}
+            job = self._signed(id, self._drawing, findings, {}, task, [])
             self.jobs[id] = replace(job, function=DEFAULT_FIGURE)
             caption = "Each check and control of the claim, with its 99% interval."
             self.steps[id] = Step(name, "", caption, {}, [], [id])
@@ -202,7 +203,7 @@ class StudyPlanner:
         if not all(path.is_file() for path in font):
             raise UserError(f"[tool.ratecheck.latex]: there is no font file {latex.font}")
         needs = {"figure": [figure.id], "its inputs": figure.needs}
-        job = self._signed(id, self._closure(None, "pdf"), needs, {"settings": look}, {}, font)
+        job = self._signed(id, self._printing, needs, {"settings": look}, {}, font)
         own = {"needs": job.needs, "recipe": job.recipe, "key": job.key}
         self.jobs[id] = replace(
             figure, id=id, task=figure.task | look, files=figure.files | job.files, **own
@@ -238,6 +239,16 @@ class StudyPlanner:
     ) -> Closure:
         entry = f"{STAGES}.{'simulate' if stage in ('data', 'run') else stage}.main"
         return Closure(function, [entry, *helpers], self.project.modules[self.name], classes)
+
+    @cached_property
+    def _drawing(self) -> Closure:
+        """The code of every default figure."""
+        return self._closure(None, "figure", DEFAULT_FIGURE.replace(":", "."))
+
+    @cached_property
+    def _printing(self) -> Closure:
+        """The code that every PDF adds to its figure's."""
+        return self._closure(None, "pdf")
 
     def _signed(
         self,

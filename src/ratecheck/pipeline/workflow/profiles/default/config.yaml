@@ -1,5 +1,7 @@
 cores: all
 scheduler: greedy
+# Weighing every ready job before each choice would take time in the square of their number.
+scheduler-subsample: 50
 quiet: [host]
 # After a kill, the same command resumes. ratecheck's own lock, which ends with its process, keeps
 # runs apart.
