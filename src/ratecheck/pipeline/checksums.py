@@ -24,7 +24,7 @@ _known: dict[str, tuple[Mark, str]] = {}
 def mark(path: str | Path) -> Mark | None:
     """What any write to a file changes. Unlike its date, its change time cannot be set back."""
     try:
-        found = Path(path).stat()
+        found = os.stat(path)  # noqa: PTH116 - making a Path takes longer than the call
     except (FileNotFoundError, NotADirectoryError):
         return None
     is_file = stat.S_ISREG(found.st_mode)
@@ -35,12 +35,15 @@ def checksum(path: str | Path) -> str | None:
     """The SHA-256 of a file, or None if there is no such file."""
     if (now := mark(path)) is None:
         return None
+    if now[0] <= _SMALL_BYTES:
+        with open(path, "rb", buffering=0) as small:  # noqa: PTH123
+            return hashlib.sha256(small.read()).hexdigest()
     name = os.path.abspath(path)  # noqa: PTH100 - following links would cost a call a folder
     if name in _known and _known[name][0] == now:
         return _known[name][1]
     with Path(path).open("rb") as file:
         found = hashlib.file_digest(file, "sha256").hexdigest()
-    if now[0] > _SMALL_BYTES and time.time_ns() - now[1] > _SETTLING_NS:
+    if time.time_ns() - now[1] > _SETTLING_NS:
         _known[name] = now, found
     return found
 

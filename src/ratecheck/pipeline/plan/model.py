@@ -190,8 +190,14 @@ class Plan(Struct, dict=True):
         return self.jobs[f"figure/{claim.partition('.')[0]}/{self.claims[claim]['figure']}"]
 
     def claims_shown_by(self, figure: Job) -> list[str]:
-        own = self.studies[figure.study].claims
-        return [id for id in own if self.figure_job(id) is figure]
+        return list(self._claims_by_figure.get(figure.id, []))
+
+    @cached_property
+    def _claims_by_figure(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for id in self.claims:
+            found.setdefault(self.figure_job(id).id, []).append(id)
+        return found
 
     def is_published(self, job: Job) -> bool:
         """Optional results stay out of the committed ledger."""

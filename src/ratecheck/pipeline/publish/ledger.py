@@ -135,8 +135,8 @@ def _changes(plan: Plan, stale: Container[str]) -> _Changes:
                     f"{id} was rebuilt from its recorded recipe, and disagrees with the record "
                     f"that it replaces: {'; '.join(reasons)}"
                 )
-            else:
-                rebuilt = claims[id] | described(plan, id)
+            elif (rebuilt := claims[id] | described(plan, id)) == claims[id]:
+                continue
         claims[id], entries[id] = rebuilt, entry(rebuilt, expected[id])
     for png, job in expected.items():
         if job.stage == "figure" and job.id not in stale:

@@ -90,8 +90,6 @@ def read(folder: str) -> Ledger:
 
 def parse(text: bytes, path: str) -> dict[str, Any]:
     """The contents of a claims.json or a manifest.json, with its shape checked."""
-    if re.search(rb"^(<{7}|>{7})", text, re.MULTILINE):
-        raise Unreadable(path, "has an unresolved merge conflict")
     try:
         found = msgspec.convert(json.loads(text), dict[str, Any])
         if found.get("format", FORMAT) != FORMAT:
@@ -103,6 +101,8 @@ def parse(text: bytes, path: str) -> dict[str, Any]:
         for claim in found.get("claims", []):
             msgspec.convert(claim.get("positive_controls", []), list[_Check])
     except (ValueError, RecursionError) as error:
+        if re.search(rb"^(<{7}|>{7})", text, re.MULTILINE):
+            raise Unreadable(path, "has an unresolved merge conflict") from None
         raise Unreadable(path, f"cannot be read ({error})") from None
     return found
 

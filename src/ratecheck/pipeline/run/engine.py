@@ -16,6 +16,7 @@ def build(session: Session, cores: int | None, slurm: bool, flags: list[str]) ->
     ):
         for plan in session.plans.values():
             plan.write()
+        session.is_idle = True
         return
     if slurm and " " in sys.executable:
         raise UserError(

@@ -8,6 +8,7 @@ and the inputs of a fresh job are marked ancient. Snakemake's own triggers stay 
 import atexit
 import contextlib
 import difflib
+import gc
 import os
 import re
 import signal
@@ -180,6 +181,7 @@ class Rules:
         self.session = None
         # The targets are not known yet, so a damaged ledger is refused when it is to be written.
         opened = lifetime.enter_context(session.opened(project, [request], is_whole=True))
+        atexit.register(gc.freeze)  # or Python sweeps the whole plan several times as it ends
         atexit.register(_close, lifetime)
         return opened
 

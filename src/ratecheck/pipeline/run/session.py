@@ -24,6 +24,7 @@ class Session:
     workers: Workers
     wanted: list[str] | None = None  # the ids of the goals, where the command line chose them
     builds: bool = True  # false for a dry run, or a drawing of the graph
+    is_idle: bool = False  # there was nothing to do, so `stale` still holds
     interrupted: bool = False
     failed: list[str] = field(default_factory=list)
 
@@ -39,7 +40,8 @@ class Session:
     def publish(self) -> None:
         """Bring the ledgers up to date with whatever is built, however the run ended."""
         for tree, plan in self.plans.items():
-            self.stale[tree] = receipts.outdated(plan)
+            if not self.is_idle:
+                self.stale[tree] = receipts.outdated(plan)
             ledger.update(plan, stale=self.stale[tree])
         checksums.remember()
         store.forget_unused_code()
