@@ -2,7 +2,7 @@
 
 Wall time of the commands on two cores, best of three, beside plain Snakemake with one rule and
 nothing to do. The small project is the one that `ratecheck init` writes. The large one has
-1,600 claims like it, in ten studies, and is planned but not built. `fit` reads 4,000 rows.
+1,600 claims like it, in ten studies, and is planned and built only once. `fit` reads 4,000 rows.
 """
 
 import shutil
@@ -49,6 +49,7 @@ def table():
         (bare / "Snakefile").write_text(ONE_RULE)
         _seconds(small, "ratecheck init", tries=1)
         _enlarge(small, large)
+        _seconds(large, "ratecheck init", tries=1)
         study = small / "averaging.py"
         runs = (f"{n},{k / n}\n" for n in (10, 100, 1000, 10_000) for k in range(1, 1001))
         (small / "runs.csv").write_text("n,error\n" + "".join(runs))
@@ -77,7 +78,12 @@ def table():
             "`fit`": _seconds(small, "ratecheck fit runs.csv --x n --y error"),
             "importing pandas and SciPy's statistics": _seconds(small, "python imports.py"),
             "large: planning": _seconds(large, "ratecheck status", lambda: forget(large), 1),
-            "large: `status`, with the plan stored": _seconds(large, "ratecheck status"),
+            "large: cold, to its report": _seconds(large, "ratecheck run", tries=1),
+            "large: `run`, nothing to do": _seconds(large, "ratecheck run"),
+            "large: plain `snakemake`, nothing to do": _seconds(large, "snakemake"),
+            "large: `show`": _seconds(large, "ratecheck show study0.mean_rate0"),
+            "large: `verify`": _seconds(large, "ratecheck verify"),
+            "large: `diff`": _seconds(large, "ratecheck diff default default"),
         }
     yield "| run | time | times one rule |"
     yield "|---|--:|--:|"

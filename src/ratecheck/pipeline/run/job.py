@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import gc
 import hashlib
 import importlib
 import os
@@ -157,6 +158,8 @@ def _build(order: Order, outputs: list[str]) -> None:
         name: absolute([order.needs[id][1][0] for id in ids]) for name, ids in job.inputs.items()
     }
     task = job.task | ({"earlier": list(_earlier(order))} if job.basis else {})
+    if job.stage in ("figure", "pdf"):
+        gc.set_threshold(20_000)  # a drawing makes many objects and little garbage
     provide = loading.from_snapshot(job.snapshot)
     stage = f"ratecheck.pipeline.run.stages.{'simulate' if job.basis else job.stage}"
     root = Path(order.root)

@@ -155,7 +155,6 @@ if __name__ == "__main__":
         if line := os.read(0, 4096):
             _warm_up(line.decode().split())
             gc.freeze()
-            gc.set_threshold(20_000)
             gc.enable()
             _serve(socket.socket(fileno=int(sys.argv[2])))
     finally:
