@@ -15,6 +15,8 @@ from ratecheck.solvers.l1.single import combine, dots, symmetric_product
 
 # Restarts, and steps between them: first on all columns, then on the likeliest.
 _SCREEN, _REFINE = (4, 10), (2, 30)
+# Up to this many entries, further steps cost less than the round of pivots that they often save.
+_TINY, _POLISH = 20_000, (3, 40)
 # Over-relaxation; the method converges for any value between 0 and 2.
 _RELAXATION = 1.85
 _MOST_RESTARTS = 20
@@ -32,6 +34,7 @@ def guess(program: Program, near: Point | None = None) -> Point:
     typical_cost = np.interp(0.5 * n / m * (m - 1), np.arange(m), costs) or 1.0
     step = (np.linalg.norm(program.rhs) or 1.0) / (np.sqrt(n * max(m, n)) * typical_cost)
     count, rows = int(max(1.8 * n, 0.5 * np.sqrt(m * n))), max(10 * m, n // 10, 500)
+    refine = _POLISH if m * n <= _TINY else _REFINE
     with np.errstate(all="ignore"):
         whole = None
         if near and near.x[:m].any() and rows >= n:
@@ -46,9 +49,9 @@ def guess(program: Program, near: Point | None = None) -> Point:
             del whole  # frees its copy of the columns
             score = program.room(point.d)[:m] - np.abs(point.x[:m]) / step
             stage = _Stage(program, np.sort(np.argpartition(score, count)[:count]))
-            point, _ = stage.improve(point, step, *_REFINE)
+            point, _ = stage.improve(point, step, *refine)
         else:
-            point, _ = (whole or _Stage(program, np.arange(m))).improve(point, step, *_REFINE)
+            point, _ = (whole or _Stage(program, np.arange(m))).improve(point, step, *refine)
     return point if np.isfinite(point).all() else origin
 
 
