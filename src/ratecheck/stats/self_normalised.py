@@ -19,9 +19,8 @@ def random_scaling_quantile(level: float) -> float:
         return math.sqrt(2 * s / -math.expm1(-2 * s)) * math.exp(-s / 2)
 
     def excess(quantile: float) -> float:
-        return 2 / math.pi * scipy.integrate.quad(laplace, 0, math.pi / 2, (quantile,))[0] - (
-            1 - level
-        )
+        integral = scipy.integrate.quad(laplace, 0, math.pi / 2, (quantile,))[0]
+        return 2 / math.pi * integral - (1 - level)
 
     return scipy.optimize.brentq(excess, 1e-300, 100)
 

@@ -216,11 +216,15 @@ class Plan(Struct, dict=True):
 
     def upstream(self, ids: Iterable[str]) -> list[Job]:
         """These jobs and all that they need, in an order in which they can run."""
-        wanted = set(ids)
-        for job in reversed(self.jobs.values()):
-            if job.id in wanted:
-                wanted.update(job.needs)
-        return [job for job in self.jobs.values() if job.id in wanted]
+        found, new = set[str](), self.jobs.keys() & ids
+        while new:
+            found |= new
+            new = {need for id in new for need in self.jobs[id].needs} - found
+        return [self.jobs[id] for id in sorted(found, key=self._places.__getitem__)]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {id: place for place, id in enumerate(self.jobs)}
 
     def write(self) -> None:
         """Leave the plan in its tree, for the jobs and commands that come later."""

@@ -61,12 +61,9 @@ def _limit(method: str, rule: str, metric: str, r: float, b: float) -> dict[str,
         start = np.log(_ruled(method, rule, n, r, b))
         if rule != "tuned":
             return np.exp(log_error(start, n))
-        near = (start - 5, start + 5)
-        return np.exp(
-            scipy.optimize.minimize_scalar(
-                log_error, bounds=near, args=n, options={"xatol": 1e-2}
-            ).fun
-        )
+        near, coarse = (start - 5, start + 5), {"xatol": 1e-2}
+        least = scipy.optimize.minimize_scalar(log_error, bounds=near, args=n, options=coarse)
+        return np.exp(least.fun)
 
     sizes = _FAR_EPOCHS ** (1 / rules.growth(method, "talk", r, b))
     return _last_slope(error_at, sizes) | {"exponent": rules.exponent(method, rule, metric, r, b)}
