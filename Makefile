@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: all setup lint test test-lowest test-report test-latex test-slurm bench lock
+.PHONY: all setup lint test test-report test-latex test-slurm bench lock
 
 all: setup
 	@$(BIN)/ratecheck run
@@ -29,14 +29,6 @@ test: lint
 	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
 	$(BIN)/ratecheck run --scale smoke
 
-# Each `name>=version` in pyproject.toml is installed at that version, in an environment of its own.
-test-lowest:
-	$(PYTHON) -m venv .venv-lowest
-	sed -n 's/^  "\([a-z0-9.-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > .venv-lowest/floors.txt
-	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/floors.txt --editable '.[test]'
-	.venv-lowest/bin/pytest --quiet --numprocesses auto --dist worksteal
-	.venv-lowest/bin/ratecheck run --scale smoke
-
 test-report: setup
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[browser]'
 	command -v chromedriver && command -v firefox-esr && command -v pdftotext || \
@@ -56,7 +48,8 @@ test-slurm: setup
 # Forcing a processor type on OpenBLAS slows NumPy, and with it every peer.
 bench: setup
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[bench]'
-	$(BIN)/python -m pip install --quiet --no-deps --requirement benchmarks/data-packages.txt
+	$(BIN)/python -m pip install --quiet --no-deps --ignore-requires-python \
+	  --requirement benchmarks/data-packages.txt
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
 
 lock: setup

@@ -11,14 +11,11 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    strategy:
-      matrix:
-        python: ["3.11", "3.13"]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - name: Test, and check the committed artifacts
         run: .ci/run
 
@@ -28,7 +25,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - name: Replicate everything
         run: make
       - uses: actions/upload-artifact@v4
@@ -45,7 +42,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: make setup
       - name: Show how the verdicts change
         if: github.event_name == 'pull_request'
@@ -54,13 +51,3 @@ jobs:
         run: .venv/bin/ratecheck diff "$BASE" --markdown >> "$GITHUB_STEP_SUMMARY"
       - name: Rebuild the verdicts, and compare them with the committed ones
         run: .venv/bin/ratecheck verify --rerun
-
-  lowest:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
-      - name: Test with the lowest versions that we declare
-        run: make test-lowest

@@ -49,6 +49,17 @@ def test_the_cache_follows_an_authors_callees_and_needs_no_writable_folder(tmp_p
     assert run_kernels(tmp_path, {"NUMBA_CACHE_DIR": "/proc/nowhere"}) == ["3.0", "0"]
 
 
+def test_the_cache_follows_a_lazy_import(tmp_path):
+    callee = "import ratecheck as rc\n@rc.kernel\ndef inner(x):\n    return x * {}\n"
+    caller = "lazy from callee import inner\n@rc.kernel\ndef outer(x):\n    return inner(x)\n"
+    (tmp_path / "caller.py").write_text(f"import ratecheck as rc\n{caller}")
+    (tmp_path / "callee.py").write_text(callee.format(2))
+    assert run_kernels(tmp_path) == ["2.0", "0"]
+    assert run_kernels(tmp_path) == ["2.0", "1"]
+    (tmp_path / "callee.py").write_text(callee.format(3))
+    assert run_kernels(tmp_path) == ["3.0", "0"]
+
+
 def test_two_stored_versions_of_a_function_stay_apart_in_one_process(tmp_path):
     """As in a notebook, whose cell is edited and run again."""
     cell = "@rc.kernel\ndef g(x):\n    for _ in range(int(x)):\n"

@@ -6,10 +6,10 @@ positional parameters name the steps that it reads, and its keyword-only ones ar
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
+from typing import Any, Literal, TypedDict, Unpack, overload
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Decorator = Callable[[Function], Function]
+type Step = Callable[..., Any]
+type Decorator[F: Step] = Callable[[F], F]
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def _declare(function: Any, stage: str, options: Mapping[str, Any], **wording: A
 
 
 @overload
-def dataset(function: Function, /) -> Function: ...
+def dataset[F: Step](function: F, /) -> F: ...
 @overload
 def dataset(**options: Unpack[SimulationOptions]) -> Decorator: ...
 def dataset(function: Any = None, /, **options: Any) -> Any:
@@ -65,7 +65,7 @@ def dataset(function: Any = None, /, **options: Any) -> Any:
 
 
 @overload
-def experiment(function: Function, /) -> Function: ...
+def experiment[F: Step](function: F, /) -> F: ...
 @overload
 def experiment(**options: Unpack[SimulationOptions]) -> Decorator: ...
 def experiment(function: Any = None, /, **options: Any) -> Any:
@@ -78,7 +78,7 @@ def experiment(function: Any = None, /, **options: Any) -> Any:
 
 
 @overload
-def metric(function: Function, /) -> Function: ...
+def metric[F: Step](function: F, /) -> F: ...
 @overload
 def metric(**options: Unpack[Options]) -> Decorator: ...
 def metric(function: Any = None, /, **options: Any) -> Any:
@@ -87,7 +87,7 @@ def metric(function: Any = None, /, **options: Any) -> Any:
 
 
 @overload
-def figure(function: Function, /) -> Function: ...
+def figure[F: Step](function: F, /) -> F: ...
 @overload
 def figure(**options: Unpack[Options]) -> Decorator: ...
 def figure(function: Any = None, /, **options: Any) -> Any:

@@ -13,7 +13,7 @@ from ratecheck.stats.long_form import RepeatedMeasurement, Window, long_form
 from ratecheck.stats.rates import Rate, fit_long_form
 from ratecheck.stats.replicates import Average
 
-Table: TypeAlias = pd.DataFrame
+Table: TypeAlias = pd.DataFrame  # noqa: UP040 - a `type` alias could not be called
 
 
 def tidy(parts: Iterable[dict[str, Any]]) -> Table:

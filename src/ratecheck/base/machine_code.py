@@ -15,7 +15,7 @@ import sys
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any
 
 import llvmlite
@@ -133,7 +133,7 @@ def _describe_callable(value: Any, seen: set[Any]) -> Iterator[Any]:
         names = _names(value.__code__)
         parts = [value.__code__, value.__defaults__, value.__kwdefaults__, *_overloads(value)]
         parts += [cell.cell_contents for cell in value.__closure__ or ()]
-        yield from _describe([*parts, *map(value.__globals__.get, names)], seen, names)
+        yield from _describe([*parts, *(_global(value, name) for name in names)], seen, names)
         return
     elif isinstance(value, enum.EnumMeta):
         parts = [repr(value.__members__)]
@@ -142,6 +142,13 @@ def _describe_callable(value: Any, seen: set[Any]) -> Iterator[Any]:
         parts = [getattr(value, "_fields", None), getattr(value, "_field_defaults", None)]
         parts += methods
     yield from _describe(parts, seen, [])
+
+
+def _global(function: FunctionType, name: str) -> Any:
+    """A lazy import is carried out for good, since numba would take its placeholder as it is."""
+    if isinstance(function.__globals__.get(name), LazyImportType):
+        function.__globals__[name] = function.__globals__[name].resolve()
+    return function.__globals__.get(name)
 
 
 def _names(code: CodeType) -> list[str]:

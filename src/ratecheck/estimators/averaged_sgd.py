@@ -1,7 +1,7 @@
 """Linear regression in one pass, by averaged SGD or its Newton correction, with intervals."""
 
 import warnings
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +9,7 @@ from sklearn.base import RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, assert_all_finite
 from sklearn.utils.validation import check_is_fitted
+lazy import pandas as pd
 
 from ratecheck.base.memory import require_memory
 from ratecheck.estimators.base import Estimator, fitting
@@ -30,9 +31,6 @@ from ratecheck.solvers.sgd.losses import LOSSES, Loss
 from ratecheck.solvers.sgd.newton import NewtonPass
 from ratecheck.solvers.sgd.sandwich import BLOCKS
 from ratecheck.solvers.stream import Stream
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # By default, the most columns for which the Hessian is kept, and the blocks' sums for intervals.
 _CORRECTED_FEATURES, _INTERVAL_FEATURES = 1024, 128
@@ -236,10 +234,8 @@ class AveragedSGDRegressor(RegressorMixin, Estimator):
         half = self._uncertainty().half_widths(method, level, centre)
         return self._fitted_part(np.column_stack([centre - half, centre + half]))
 
-    def summary(self, method: str = "subsampling", level: float = 0.95) -> "pd.DataFrame":
+    def summary(self, method: str = "subsampling", level: float = 0.95) -> pd.DataFrame:
         """A table of each parameter's estimate, standard error and `conf_int`, by its name."""
-        import pandas as pd
-
         low, high = self.conf_int(method, level).T
         names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
         columns = {

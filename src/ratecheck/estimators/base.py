@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, cast
 
 from sklearn.base import BaseEstimator
 
 from ratecheck.estimators.parameters import Allowed
-
-Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class Estimator(BaseEstimator):
@@ -17,7 +15,7 @@ class Estimator(BaseEstimator):
     _allowed: ClassVar[dict[str, Allowed]]
 
 
-def fitting(method: Method) -> Method:
+def fitting[Method: Callable[..., Any]](method: Method) -> Method:
     """Check the parameters first, and leave the estimator as it was if the method fails.
 
     That covers the feature names, the classes and an interrupt. The method must replace the

@@ -49,7 +49,7 @@ class Centred:
         intercept: bool,
         *,
         overwrite: bool,
-    ) -> "Centred":
+    ) -> Centred:
         shares, weighted = _shares(roots) * intercept, np.any(roots != 1)
         origin = column_origin(matrix) * intercept
         design: Design
@@ -72,7 +72,7 @@ class Centred:
         offsets = Y @ shares
         return cls(design, (Y - offsets[:, None]) * roots, origin + rest, offsets, intercept, roots)
 
-    def gram(self) -> "Centred":
+    def gram(self) -> Centred:
         """The same problem in the dual, where the features are ``path @ self.design.matrix``."""
         design = Design(self.design.matrix @ self.design.matrix.T, dual=True)
         return Centred(design, self.Y, 0 * self.roots, 0 * self.offsets, False, self.roots)
@@ -83,7 +83,7 @@ class Centred:
         left = self.design.matrix.means if isinstance(self.design, SparseDesign) else 0.0
         return np.maximum(high - left, left - low)
 
-    def balanced(self, rescale: bool) -> tuple["Centred", np.ndarray]:
+    def balanced(self, rescale: bool) -> tuple[Centred, np.ndarray]:
         """Features that a search can get through, and the factor that each was multiplied by.
 
         One that varies only by rounding becomes zero. With ``rescale``, sizes too far apart for

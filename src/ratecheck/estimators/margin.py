@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from copy import copy
 from functools import partial
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,13 +14,13 @@ from ratecheck.estimators.parameters import BOOLEAN, CLASS_WEIGHT, Allowed, numb
 from ratecheck.estimators.sparse_linear import SparseLinearClassifier
 from ratecheck.solvers import l1
 
-Answer = TypeVar("Answer")
-
 
 class _LeastL1Classifier(SparseLinearClassifier):
     fit_intercept: bool
 
-    def _solve_each(self, solver: Callable[..., Answer], problems: Problems) -> list[Answer]:
+    def _solve_each[Answer](
+        self, solver: Callable[..., Answer], problems: Problems
+    ) -> list[Answer]:
         options = {"fit_intercept": bool(self.fit_intercept), "weights": problems.weights}
         answers = []
         for label, y in zip(self.classes_.tolist(), problems.signs, strict=False):

@@ -20,7 +20,7 @@ class Allowed:
     words: str
     holds: Callable[[Any], bool]
 
-    def __or__(self, other: "Allowed") -> "Allowed":
+    def __or__(self, other: Allowed) -> Allowed:
         return Allowed(f"{self.words} or {other.words}", lambda x: self.holds(x) or other.holds(x))
 
     def require(self, value: Any, name: str, owner: str) -> None:

@@ -25,7 +25,7 @@ def mark(path: str | Path) -> Mark | None:
     """What any write to a file changes. Unlike its date, its change time cannot be set back."""
     try:
         found = os.stat(path)  # noqa: PTH116 - making a Path takes longer than the call
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     is_file = stat.S_ISREG(found.st_mode)
     return (found.st_size, found.st_ctime_ns, found.st_mtime_ns, found.st_ino) if is_file else None

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from ratecheck.pipeline.failures import PACKAGE
+lazy from ratecheck.pipeline.plan import modules
 
 SYSTEM = ("/bin", "/dev", "/etc", "/lib", "/lib64", "/opt", "/proc", "/run", "/sys", "/usr", "/var")
 _CACHES = ("NUMBA_CACHE_DIR", "MPLCONFIGDIR", "XDG_CACHE_HOME", "SCIKIT_LEARN_DATA")
@@ -45,8 +46,6 @@ def is_authors(path: Path, root: Path) -> bool:
 
 
 def _is_installed(path: Path) -> bool:
-    from ratecheck.pipeline.plan import modules  # slow to import, and rarely reached
-
     folders = (Path(folder).resolve() for folder in sys.path)
     tops = (path.relative_to(f).parts[0] for f in folders if f in path.parents)
     return any(modules.installers(top) for top in tops if top.isidentifier())

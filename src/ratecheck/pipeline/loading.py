@@ -27,6 +27,7 @@ class Loader(SourceFileLoader):
     def __init__(self, name: str, path: str, code: Callable[[], CodeType]) -> None:
         super().__init__(name, path)
         self._code = code
+        self.afterwards: Callable[[], None] | None = None  # if no other module's top level runs
 
     def get_code(self, fullname: str | None) -> CodeType:
         return self._code()
@@ -37,6 +38,8 @@ class Loader(SourceFileLoader):
             exec(self._code(), vars(module))
         finally:
             self.running.pop()
+        if self.afterwards and not self.running:
+            self.afterwards()
 
 
 class Finder:
@@ -51,7 +54,7 @@ class Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: Any = None
     ) -> ModuleSpec | None:
-        loader = self._provide(name)
+        loader: Any = self._provide(name)  # the type stubs still ask for `load_module`
         return spec_from_file_location(name, loader.path, loader=loader) if loader else None
 
 

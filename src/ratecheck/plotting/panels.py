@@ -145,7 +145,8 @@ def guide(
     ax: Axes, x: ArrayLike, y_end: float, slope: float, label: str = "", **style: Any
 ) -> None:
     """A dotted power law with this slope over ``x``, which ends at height ``y_end``."""
-    ends = np.array([np.min(x), np.max(x)], dtype=float)
+    x = np.asarray(x, dtype=float)
+    ends = np.array([x.min(), x.max()])
     heights = y_end * (ends / ends[1]) ** slope
     theory(ax, ends, heights, label, **{"kind": "guide", "linestyle": ":", **style})
 

@@ -1,7 +1,7 @@
 """Means, variances and ranges of columns, for dense or sparse rows with or without weights."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,7 @@ from scipy import sparse
 from ratecheck.solvers.tiles import tiles
 
 # Sparse rows have no duplicate entries.
-Matrix: TypeAlias = np.ndarray | sparse.csr_array | sparse.csc_array
+type Matrix = np.ndarray | sparse.csr_array | sparse.csc_array
 
 # A column whose spread is below this share of its size varies only by rounding.
 _ROUNDING = 1e-14
@@ -74,10 +74,9 @@ def require_squares(sums: np.ndarray, squares: np.ndarray) -> None:
 
 def column_ranges(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
     """The least and the greatest entry of each column."""
-    low, high = X.min(axis=0), X.max(axis=0)
-    if not isinstance(X, np.ndarray):
-        low, high = low.toarray(), high.toarray()
-    return low.astype(float), high.astype(float)
+    if isinstance(X, np.ndarray):
+        return X.min(axis=0).astype(float), X.max(axis=0).astype(float)
+    return X.min(axis=0).toarray().astype(float), X.max(axis=0).toarray().astype(float)
 
 
 def column_origin(X: Matrix) -> np.ndarray:

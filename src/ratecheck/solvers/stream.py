@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from scipy import sparse
@@ -35,11 +35,8 @@ class Learner(Protocol):
         """A new learner that has also seen these rows: whole tiles, unless they end the stream."""
 
 
-L = TypeVar("L", bound=Learner)
-
-
 @dataclass(frozen=True)
-class Stream(Generic[L]):
+class Stream[L: Learner]:
     """A learner that has seen all whole tiles so far, and the rows that wait to fill the next."""
 
     learner: L
@@ -47,7 +44,7 @@ class Stream(Generic[L]):
     waiting: tuple[Rows, ...] = ()
     count: int = 0
 
-    def fed(self, X: Matrix, y: np.ndarray | None, weights: np.ndarray | None) -> "Stream[L]":
+    def fed(self, X: Matrix, y: np.ndarray | None, weights: np.ndarray | None) -> Stream[L]:
         """The stream after these rows. This one stays as it is, so a failure loses nothing."""
         learner, waiting, count = self.learner, self.waiting, self.count
         for cut in self._cuts(*X.shape):

@@ -36,7 +36,7 @@ class Estimate:
         known = not any(map(math.isnan, (self.value, self.low, self.high)))
         return self.interval if known else (math.nan, math.nan)
 
-    def map(self, monotone: Callable[[float], Any]) -> "Estimate":
+    def map(self, monotone: Callable[[float], Any]) -> Estimate:
         """The estimate of a monotone function of this quantity, such as its ratio to theory."""
         low, high = np.sort([monotone(end) for end in self.reach(far=True)])
         return Estimate(float(monotone(self.value)), float(low), float(high))

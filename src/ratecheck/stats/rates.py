@@ -71,7 +71,7 @@ class Rate(Estimate):
         """Whether the slope is shown to change by more than 0.05 across the window."""
         return self.bend is not None and self.bend.material
 
-    def over_window(self) -> "Rate":
+    def over_window(self) -> Rate:
         """This fit for a claim about just these ``x``, and not about a limit: no bend counts."""
         return replace(self, bend=None)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+lazy from scipy.stats import ncx2
 
 Function = Callable[[np.ndarray], np.ndarray]
 _POINTS, _MAX_POINTS = 600, 4000
@@ -105,8 +106,6 @@ def stationary_law_1d(
 
 def radial_law(gradient: Function, step: float, d: int, reach: float, points: int) -> StationaryLaw:
     """The law of ‖x‖ for a radial objective in ``d`` dimensions, with N(0, I) noise."""
-    from scipy.stats import ncx2  # slow to import, and needed only here
-
     grid = (np.arange(points) + 0.5) * reach / points
     aims = (grid - step * gradient(grid))[:, None]
     density = ncx2.pdf((grid / step) ** 2, d, (aims / step) ** 2) * 2 * grid / step**2

@@ -114,5 +114,5 @@ def _origin(tree: Path) -> str:
         return "ratecheck sweep"
     try:
         return f"ratecheck run{Plan.read(tree).request.flags}"
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return _UNKNOWN

@@ -7,15 +7,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 import click
+lazy import matplotlib.style
 
 from ratecheck.stats import wording
-
-if TYPE_CHECKING:
-    from ratecheck.stats.long_form import LongForm
-    from ratecheck.stats.rates import Rate
+lazy from ratecheck.plotting import panels, style
+lazy from ratecheck.stats import records, verdict
+lazy from ratecheck.stats.long_form import LongForm, RepeatedMeasurement, long_form
+lazy from ratecheck.stats.rates import Rate, fit_long_form
+lazy from ratecheck.stats.spreadsheet import Sheet
 
 _VERDICTS = {True: "holds", False: "fails", None: "inconclusive"}
 
@@ -73,9 +75,6 @@ def command(
         raise click.UsageError("--expect must be finite, and --within positive and finite")
     if plot and plot.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise click.UsageError("--plot must end in .png, .pdf or .svg")
-    from ratecheck.stats.long_form import RepeatedMeasurement
-    from ratecheck.stats.rates import fit_long_form
-
     source = subject = getattr(file, "name", "<stdin>")
     rates, entries = {}, []
     try:
@@ -103,11 +102,8 @@ def command(
 
 def _groups(
     file: TextIO, by: str | None, x: str, y: str, replicate: str | None, window: Any
-) -> Iterator[tuple[str | None, "Callable[[], LongForm]"]]:
+) -> Iterator[tuple[str | None, Callable[[], LongForm]]]:
     """Each group in the order of the file, with a call that checks and returns its measurements."""
-    from ratecheck.stats.long_form import long_form
-    from ratecheck.stats.spreadsheet import Sheet
-
     sheet = Sheet(file.readlines(), [name for name in (x, y, replicate, by) if name])
     sheet.require(x)
     xs, ys = sheet.numbers(x, y)
@@ -121,10 +117,8 @@ def _groups(
 
 
 def _entry(
-    rate: "Rate", data: "LongForm", expect: float | None, allowance: float | None
+    rate: Rate, data: LongForm, expect: float | None, allowance: float | None
 ) -> dict[str, Any]:
-    from ratecheck.stats import records, verdict
-
     record = records.estimate_record(rate)
     entry = {"slope": record.pop("estimate"), "interval": record.pop("interval")}
     entry |= dict(zip(("intercept", "x_min", "x_max"), record.pop("fit"), strict=True))
@@ -139,7 +133,7 @@ def _entry(
     }
 
 
-def _basis(data: "LongForm") -> str:
+def _basis(data: LongForm) -> str:
     """What the interval rests on, which the reader must know to be true."""
     if data.labels is None and data.y.size > data.x.size:
         return "rows with no run named, so it is cautious; --replicate narrows it"
@@ -174,11 +168,7 @@ def _lines(label: str, entry: dict[str, Any]) -> Iterator[str]:
         yield f"  Verdict: {entry['verdict']}. {entry['reason']}"
 
 
-def _draw(rates: dict[str, "Rate"], expect: float | None, path: Path) -> None:
-    import matplotlib.style
-
-    from ratecheck.plotting import panels, style
-
+def _draw(rates: dict[str, Rate], expect: float | None, path: Path) -> None:
     looks = cycle([style.BLUE, style.RED, style.GREEN, style.ORANGE, style.PURPLE, style.SKY])
     with matplotlib.style.context(["default", style.RC]):
         figure, ax = panels.canvas(height=3.2 + 0.17 * len(rates))

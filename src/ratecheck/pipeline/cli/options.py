@@ -12,6 +12,7 @@ from ratecheck.pipeline.plan import project as projects
 from ratecheck.pipeline.plan.model import FIGURE_FORMATS, LEDGER_FILES, Plan, Request
 from ratecheck.pipeline.plan.project import Project
 from ratecheck.pipeline.publish.latex import export
+lazy from ratecheck.pipeline.plan.overrides import overrides
 
 directory = click.option(
     "--directory",
@@ -61,8 +62,6 @@ def enter(
     """Find the project, move to the folder of its results, and read what the user asks for."""
     config: dict[str, Any] = {}
     if changes or configfile:
-        from ratecheck.pipeline.plan.overrides import overrides  # slow to import
-
         config = overrides(configfile, changes)
     config |= {key: value for key, value in (("scale", scale), ("seed", seed)) if value is not None}
     start = Path.cwd()
@@ -106,4 +105,4 @@ def goals(plan: Plan, targets: Sequence[str]) -> list[str]:
 def echo_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        click.echo(indent + "  ".join(map(str.ljust, row, widths)).rstrip())
+        click.echo(indent + "  ".join(map(str.ljust, row, widths, strict=True)).rstrip())

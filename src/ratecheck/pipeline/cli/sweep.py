@@ -17,6 +17,7 @@ from ratecheck.pipeline.publish.page import NOT_EVIDENCE
 from ratecheck.pipeline.publish.stored import Claim
 from ratecheck.pipeline.run import engine, session
 from ratecheck.stats import wording
+lazy from ratecheck.pipeline.publish import sweep
 
 MOST_VALUES = 100
 
@@ -80,8 +81,6 @@ def command(
     _echo(name, judged)
     if base.scale == "smoke":
         click.echo(NOT_EVIDENCE)
-    from ratecheck.pipeline.publish import sweep  # slow to import
-
     folder = f"results/sweeps/{digest([run.wanted, list(run.plans)])[:8]}"
     table, plots = sweep.write(folder, name, judged)
     click.echo(f"\nTable: {table}\nPlot: {plots[0] if len(plots) == 1 else folder + '/*.png'}")

@@ -14,6 +14,7 @@ from ratecheck.pipeline.failures import describe, shown
 from ratecheck.pipeline.plan import modules
 from ratecheck.pipeline.plan.project import Project
 from ratecheck.pipeline.plan.syntax import Function, parse
+from ratecheck.pipeline.plan.values import parameters_of
 
 _CHOICES = {
     "setup": ["published", "reconstructed"],
@@ -132,7 +133,7 @@ def _definition(
 ) -> Definition:
     code = inspect.unwrap(function).__code__
     place = f"{shown(code.co_filename, project.root)}:{code.co_firstlineno}"
-    parameters = inspect.signature(function).parameters
+    parameters = parameters_of(function)
     settings = {n: p for n, p in parameters.items() if p.kind is p.KEYWORD_ONLY}
     inputs = [n for n in parameters if n not in settings]
     step = Definition(name, module, function, declaration, place, inputs, settings)

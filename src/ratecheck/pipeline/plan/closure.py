@@ -136,11 +136,20 @@ class Closure:
             if module := parse(owner):
                 for loaded in module.loads:
                     self._import(loaded, self.is_ours(owner))
-                self.libraries.update(() if self.is_ours(owner) else _imported_for_effect(module))
+                if not self.is_ours(owner):
+                    self.libraries.update(_imported_for_effect(module))
+                    self._import_deferred(module)
                 for number in effects(module):
                     self._use(module, number)
             elif path := modules.file_of(owner):  # compiled, so only its bytes can be read
                 self._extras[owner].add(digest(read(path)))
+
+    def _import_deferred(self, module: Module) -> None:
+        """Any statement may set off a lazy import, or none, and then its effects are missing."""
+        for name in module.defers:
+            if modules.is_source(name.partition(".")[0]):
+                self._extras[module.name].add(f"lazy {name}")
+                self._import(name, by_us=False)
 
     def _look_up(self, owner: str, path: list[str]) -> None:
         if is_bookkeeping(owner) or not (module := parse(owner)):
@@ -166,7 +175,7 @@ class Closure:
         for name in (*module.definitions, *module.aliases):
             self._look_up(owner, [name])
         # `import a.b` makes b an attribute of a, in any module.
-        self._pending += [(name, self.is_ours(owner)) for name in module.loads]
+        self._pending += [(name, self.is_ours(owner)) for name in module.loads + module.defers]
 
     def _use(self, module: Module, number: int, as_step: bool = False) -> None:
         if (number, as_step) in self._statements[module.name]:

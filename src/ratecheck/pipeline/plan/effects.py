@@ -37,7 +37,7 @@ def effects(module: Module) -> list[int]:
 def _only_binds(module: Module, node: ast.stmt) -> bool:
     if isinstance(node, ast.Pass) or is_docstring(node):
         return True
-    if not bound_names(node):
+    if bound_names(node) in ([], ["__lazy_modules__"]):
         return False
     if not isinstance(node, Function | ast.ClassDef):
         return _changes_nothing(module, getattr(node, "value", None))

@@ -48,7 +48,7 @@ class Request(Struct, frozen=True):
     start: str = ""  # the folder in which the user typed them
 
     @classmethod
-    def from_config(cls, config: dict[str, Any], start: Path) -> "Request":
+    def from_config(cls, config: dict[str, Any], start: Path) -> Request:
         """From ``scale``, ``seed`` and changes by study, as a config file or Snakemake has them."""
         changes = dict(config)
         scale, seed = changes.pop("scale", "default"), changes.pop("seed", None)
@@ -231,5 +231,5 @@ class Plan(Struct, dict=True):
         write_bytes(f"{self.tree}/plan.json", msgspec.json.encode(self), durable=False)
 
     @classmethod
-    def read(cls, tree: str | Path) -> "Plan":
+    def read(cls, tree: str | Path) -> Plan:
         return msgspec.json.decode(Path(tree, "plan.json").read_bytes(), type=cls)

@@ -9,6 +9,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+lazy from packaging.requirements import Requirement
+lazy from packaging.utils import canonicalize_name
+
 # The libraries that ratecheck's own code computes or draws with: import name -> distributions.
 # What else they require cannot move a number, so the search for requirements stops at them.
 NUMERICAL = {
@@ -82,9 +85,6 @@ def distributions(top: str) -> frozenset[str]:
     """The installed distributions whose versions settle what a library does."""
     if top in NUMERICAL:
         return frozenset(NUMERICAL[top])
-    from packaging.requirements import Requirement  # slow to import
-    from packaging.utils import canonicalize_name
-
     numerical = {"scikit-learn" if name == "sklearn" else name: name for name in NUMERICAL}
     found: set[str] = set()
     pending = [] if top in sys.stdlib_module_names else list(installers(top))

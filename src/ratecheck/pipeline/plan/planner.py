@@ -1,6 +1,5 @@
 """Turning one study's steps and settings into jobs, each with its recipe."""
 
-import inspect
 import itertools
 import math
 import os
@@ -16,7 +15,7 @@ from ratecheck.base.digest import digest
 from ratecheck.base.grids import grid_points
 from ratecheck.pipeline.errors import UserError, unknown
 from ratecheck.pipeline.inputs import is_authors
-from ratecheck.pipeline.plan import catalogue, data_files, modules, settings
+from ratecheck.pipeline.plan import catalogue, data_files, modules, settings, values
 from ratecheck.pipeline.plan.catalogue import Definition
 from ratecheck.pipeline.plan.closure import STAGES, Closure
 from ratecheck.pipeline.plan.model import STAGE_WORDS, Job, Request, Step, Study
@@ -162,7 +161,7 @@ class StudyPlanner:
     def _add_reader(self, id: str, step: Definition, inputs: dict[str, list[str]]) -> str:
         """A metric, a claim or a figure."""
         own = self.settings[step.stage, step.name]
-        parameters = inspect.signature(step.function).parameters
+        parameters = values.parameters_of(step.function)
         raw = [name for name, jobs in inputs.items() if jobs[0].startswith(("data/", "run/"))]
         as_cells = [name for name in raw if _wants_cells(step.stage, parameters[name].annotation)]
         task = {"settings": own.values, "as_cells": as_cells}
@@ -318,7 +317,8 @@ def _crossed(layers: list[settings.Settings]) -> Iterator[dict[str, Any]]:
 
 def _wants_cells(stage: str, annotation: Any) -> bool:
     """Raw output reaches a metric as cells and anything else as a table, unless annotated."""
-    words = str(annotation).removesuffix("'>")
+    words = str(getattr(annotation, "__forward_arg__", values.unaliased(annotation)))
+    words = words.removesuffix("'>")
     if words.endswith(("DataFrame", "Table")):
         return False
     return stage == "metrics" or words.endswith("Run") or words.startswith("list")

@@ -73,7 +73,7 @@ def _plan(
             seen[f"content {file}"] = hashlib.sha256(syntax.read(file)).hexdigest()
         if modules.is_source(top) and (source := syntax.parse(module)):
             snapshot[module] = str(source.path), marshal.dumps(source.code)
-    for part in ("__init__.pyi", "authoring", "pipeline/plan"):
+    for part in ("__init__.py", "authoring", "pipeline/plan"):
         seen.note("content", PACKAGE / part)
     code = marshal.dumps(snapshot)
     planned = Planned(study, dict(seen), code_path(code))
@@ -121,7 +121,7 @@ def _input(event: str, arguments: tuple[Any, ...], caller: FrameType, root: Path
         return folder if inputs.is_input_folder(folder, root) else None
     if opened := loading.opened_path(event, arguments):
         path, anew = opened
-        is_data = not anew and path.suffix not in (".py", ".pyi", ".pyc")
+        is_data = not anew and path.suffix not in (".py", ".pyc")
         return path if is_data and inputs.is_input(path, root) else None
     return None
 

@@ -107,7 +107,7 @@ def _path(project: Project, study: str, request: Request) -> str:
 def _stored(path: str) -> Planned | None:
     try:
         planned = msgspec.json.decode(Path(path).read_bytes(), type=Planned)
-    except (OSError, msgspec.DecodeError, RecursionError):
+    except OSError, msgspec.DecodeError, RecursionError:
         return None
     is_whole = Path(planned.snapshot).stem == (checksums.checksum(planned.snapshot) or "")[:16]
     return planned if is_whole and observations.still_hold(planned.observations) else None

@@ -1,7 +1,7 @@
 """One source file as the planner reads it: what each top-level statement binds, mentions and does.
 
-Comments, docstrings, layout and function annotations do not count, and the digests are the same on
-every supported Python.
+Comments, docstrings, layout and function annotations do not count, and the digests are meant to be
+the same on every supported Python.
 """
 
 import ast
@@ -50,28 +50,21 @@ class Module:
         self.definitions: dict[str, list[int]] = defaultdict(list)  # name -> statement numbers
         self.aliases: dict[str, list[str]] = defaultdict(list)  # name, or "*" -> what it imports
         self.loads: list[str] = []  # what importing this module imports
+        self.defers: list[str] = []  # and what it imports lazily
         self._readings: dict[tuple[int, bool], Reading] = {}
         for node in self.tree.body:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 for alias, target, loaded in self._bindings(node):
                     self.aliases[alias].append(target)
-                    self.loads.append(loaded)
+                    (self.defers if node.is_lazy else self.loads).append(loaded)
             elif not is_docstring(node) and not _is_never_run(node):
                 for bound in bound_names(node):
                     self.definitions[bound].append(len(self.statements))
                 self.statements.append(node)
-        if "__getattr__" in self.definitions and self.stub.is_file():  # lazy re-exports
-            for node in ast.parse(read(self.stub)).body:
-                if isinstance(node, ast.ImportFrom):
-                    self.aliases |= {alias: [target] for alias, target, _ in self._bindings(node)}
 
     @cached_property
     def code(self) -> CodeType:
         return compile(self.tree, self.path, "exec", dont_inherit=True, optimize=0)
-
-    @property
-    def stub(self) -> Path:
-        return self.path.with_suffix(".pyi")
 
     def resolve(self, node: ast.AST) -> str:
         """The absolute name that an expression stands for; empty if it is defined here."""
@@ -124,13 +117,11 @@ class Module:
         fields = dict(ast.iter_fields(node))
         if isinstance(node, ast.arg | Function):
             fields |= {"annotation": None, "returns": None}
-        if isinstance(node, ast.JoinedStr):  # Python 3.12 pads f-strings with empty constants
-            fields["values"] = [v for v in node.values if getattr(v, "value", None) != ""]
         # Empty fields are left out because newer Pythons add some.
         return [type(node).__name__] + [
             [name, self._shape(value, found)]
             for name, value in fields.items()
-            if value is not None and value != [] and name != "kind"
+            if value not in (None, []) and name != "kind" and (name, value) != ("is_lazy", 0)
         ]
 
     def _bindings(self, node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str, str]]:
@@ -162,6 +153,8 @@ def bound_names(node: ast.stmt) -> list[str]:
     """The names that a plain definition or assignment binds; none for any other statement."""
     if isinstance(node, Function | ast.ClassDef):
         return [node.name]
+    if isinstance(node, ast.TypeAlias):
+        return [node.name.id]
     if isinstance(node, ast.Assign | ast.AnnAssign):
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
         leaves = [leaf for target in targets for leaf in getattr(target, "elts", [target])]

@@ -4,24 +4,37 @@ import copy
 import inspect
 import json
 import typing
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path, PurePath
+from types import SimpleNamespace
 from typing import Any
 
 import msgspec
+lazy import numpy as np
 
 from ratecheck.authoring.steps import declaration_of
 
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
 
 
+def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """An annotation may name what only a type checker imports, and is then a `ForwardRef`."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF).parameters
+
+
+def unaliased(kind: Any) -> Any:
+    """What a name from a ``type`` statement stands for."""
+    return unaliased(kind.__value__) if isinstance(kind, typing.TypeAliasType) else kind
+
+
 def type_of(function: Callable[..., Any], name: str) -> Any:
     """A setting's annotation or, without one, the type of the value that the source gives it."""
-    parameter = inspect.signature(function).parameters[name]
-    if isinstance(parameter.annotation, str):
-        return eval(parameter.annotation, inspect.unwrap(function).__globals__)
+    parameter = parameters_of(function)[name]
     if parameter.annotation is not parameter.empty:
-        return parameter.annotation
+        alone = SimpleNamespace(__annotations__={name: parameter.annotation})
+        names = inspect.unwrap(function).__globals__
+        return unaliased(typing.get_type_hints(alone, names, include_extras=True)[name])
     declaration = declaration_of(function)
     grid = declaration.options.get("grid", {}) if declaration else {}
     if name in grid:
@@ -97,7 +110,7 @@ def form(value: Any, classes: set[str]) -> str:
 
 def with_types(function: Callable[..., Any], root: Path) -> Callable[..., Any]:
     """The function, taking its settings as plain data and passing them on as their own types."""
-    parameters = inspect.signature(function).parameters.values()
+    parameters = parameters_of(function).values()
     kinds = {p.name: type_of(function, p.name) for p in parameters if p.kind is p.KEYWORD_ONLY}
     simple = (int, float, int | float, str, bool)
     kinds = {name: kind for name, kind in kinds.items() if kind not in simple}
@@ -115,8 +128,6 @@ def _decode(kind: type, value: Any) -> Any:
     if issubclass(kind, PurePath) and isinstance(value, str) and value:
         return Path(value)
     if kind.__name__ == "ndarray":
-        import numpy as np
-
         return np.array(value)
     raise TypeError(f"Expected `{kind.__name__}`")
 
@@ -148,6 +159,7 @@ def _common_type(values: Iterable[Any]) -> Any:
 
 def _is_open(kind: Any) -> bool:
     """Whether a type leaves it open what its text stands for."""
+    kind = unaliased(kind)
     return kind in (Any, list, tuple, dict) or any(map(_is_open, typing.get_args(kind)))
 
 

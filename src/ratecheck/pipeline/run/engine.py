@@ -4,9 +4,12 @@ import contextlib
 import io
 import sys
 
+lazy from snakemake import cli
+
 from ratecheck.pipeline import WORKFLOW
 from ratecheck.pipeline.errors import UserError
 from ratecheck.pipeline.run.session import Session
+lazy from ratecheck.pipeline.run import progress
 
 
 def build(session: Session, cores: int | None, slurm: bool, flags: list[str]) -> None:
@@ -23,10 +26,6 @@ def build(session: Session, cores: int | None, slurm: bool, flags: list[str]) ->
             f"Snakemake cannot start {sys.executable} on a cluster, as its path has a space. "
             "Install ratecheck in an environment whose path has none."
         )
-    from snakemake import cli  # slow to import
-
-    from ratecheck.pipeline.run import progress
-
     if not flags:
         progress.take_over(session)
     profile = WORKFLOW / "profiles" / ("slurm" if slurm else "default")

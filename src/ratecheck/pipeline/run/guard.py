@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
+lazy import numpy as np
+
 from ratecheck.pipeline import inputs, loading
 from ratecheck.pipeline.errors import UserError
 from ratecheck.pipeline.failures import shown
@@ -34,7 +36,9 @@ class Guard:
         self.refusal: UserError | None = None
         self._state = threading.local()
         self._is_on = False
+        self._is_simulating = False
         self._sources: set[Path] = set()
+        self._generators: dict[int, tuple[str, Any, bytes]] = {}
 
     @contextmanager
     def watching(self, provide: Callable[[str], loading.Loader | None]) -> Iterator[None]:
@@ -55,30 +59,33 @@ class Guard:
 
         Each job starts such a generator anew, so blocks would repeat each other's replicates.
         """
-        import numpy as np
-
-        shared = {
-            name: value
-            for module in self.job.modules & sys.modules.keys()
-            for name, value in vars(sys.modules[module]).items()
-            if isinstance(value, np.random.Generator | np.random.RandomState | random.Random)
-            and not isinstance(value, random.SystemRandom)
-        }
-        before = {name: pickle.dumps(generator) for name, generator in shared.items()}
+        self._note_generators()
 
         def checked(**arguments: Any) -> Any:
             result = step(**arguments)
-            for name in (name for name in shared if pickle.dumps(shared[name]) != before[name]):
-                self._refuse(
-                    f"draws from {name}, which every job starts anew, so replicates would repeat. "
-                    "Draw from a first parameter named rng."
-                )
+            for name, generator, before in self._generators.values():
+                if pickle.dumps(generator) != before:
+                    self._refuse(
+                        f"draws from {name}, which every job starts anew, so replicates would "
+                        "repeat. Draw from a first parameter named rng."
+                    )
             return result
 
-        return checked if shared else step
+        self._is_simulating = True
+        return checked
+
+    def _note_generators(self) -> None:
+        """Remember the state of each generator that a module has come to hold."""
+        kinds = np.random.Generator | np.random.RandomState | random.Random
+        for module in self.job.modules & sys.modules.keys():
+            for name, value in vars(sys.modules[module]).items():
+                if isinstance(value, kinds) and not isinstance(value, random.SystemRandom):
+                    self._generators.setdefault(id(value), (name, value, pickle.dumps(value)))
 
     def _check_import(self, name: str, loader: loading.Loader | None) -> loading.Loader | None:
         if name in self.job.modules or name.partition(".")[0] == "ratecheck":
+            if loader and self._is_simulating:  # a lazy import, or one inside a function
+                loader.afterwards = self._note_generators
             return loader
         return None  # an ordinary import, and so an opening of a file that `_hook` sees
 

@@ -5,6 +5,7 @@ import errno
 import gc
 import hashlib
 import importlib
+import multiprocessing
 import os
 import sys
 import traceback
@@ -22,6 +23,8 @@ from ratecheck.pipeline.plan.project import import_paths
 from ratecheck.pipeline.run import orders, receipts
 from ratecheck.pipeline.run.guard import SCRATCH, Guard
 from ratecheck.pipeline.run.orders import Order
+lazy from ratecheck.pipeline.publish import ledger, report
+lazy from ratecheck.pipeline.publish.latex import export
 
 _AGAIN = "run the same command again"
 
@@ -54,12 +57,8 @@ def execute(order: Order, outputs: list[str]) -> None:
     job, tree = order.job, order.tree
     checksums.recall()
     if job.stage in ("publish", "ledger"):
-        from ratecheck.pipeline.publish import ledger
-
         ledger.update(Plan.read(tree), only_figure=job.name or None)
     elif job.stage == "latex":
-        from ratecheck.pipeline.publish.latex import export
-
         export.update(Plan.read(tree))
     else:
         with _unchanged([*order.inputs, *job.files]):
@@ -146,8 +145,6 @@ def _earlier(order: Order) -> Iterator[bytes]:
 def _build(order: Order, outputs: list[str]) -> None:
     job, here = order.job, Path.cwd()
     if not job.function:
-        from ratecheck.pipeline.publish import report
-
         files.write_text(outputs[0], report.render(Plan.read(order.tree)))
         return
 
@@ -168,6 +165,9 @@ def _build(order: Order, outputs: list[str]) -> None:
     with contextlib.chdir(root), guard.watching(provide):
         resolve_name("ratecheck.base.streams:seed_global_generators")()
         step = values.with_types(resolve_name(job.function), root)
+        # Forked processes keep the snapshot and the guard. A study may have chosen otherwise.
+        if multiprocessing.get_start_method(allow_none=True) is None:
+            multiprocessing.set_start_method("fork")
         step = guard.without_shared_generators(step) if job.basis else step
         importlib.import_module(stage).main(absolute(outputs), step=step, inputs=inputs, **task)
 

@@ -58,7 +58,7 @@ def _is_alive(path: Path, now: float) -> bool:
         # A process that began after the last touch has only inherited the number.
         began_ago = time.time() - process.create_time()
         return process.status() != psutil.STATUS_ZOMBIE and began_ago > now - touched - 2
-    except (FileNotFoundError, ValueError, psutil.NoSuchProcess):
+    except FileNotFoundError, ValueError, psutil.NoSuchProcess:
         return False
 
 

@@ -31,7 +31,7 @@ def read(tree: str, id: str) -> Receipt | None:
     """None if there is no receipt, or a damaged one: the job can be run again."""
     try:
         return msgspec.json.decode(Path(f"{tree}/receipts/{id}.json").read_bytes(), type=Receipt)
-    except (OSError, msgspec.DecodeError, RecursionError):
+    except OSError, msgspec.DecodeError, RecursionError:
         return None
 
 

@@ -29,7 +29,7 @@ class Session:
     failed: list[str] = field(default_factory=list)
 
     # The session of a `ratecheck` command, which the rules join rather than open their own.
-    current: ClassVar["Session | None"] = None
+    current: ClassVar[Session | None] = None
 
     def lacks(self, tree: str, id: str) -> bool:
         """Whether a job must run for its result to be there: it is stale, or it was deleted."""

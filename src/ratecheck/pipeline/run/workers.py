@@ -21,6 +21,7 @@ from collections.abc import Iterable
 from typing import NoReturn
 
 from ratecheck.pipeline.environment import for_steps
+lazy from ratecheck.pipeline.run import job
 
 _FOLDER = "RATECHECK_WORKERS"
 # What is worth importing in advance, for each distribution that the jobs use.
@@ -118,8 +119,6 @@ def _end(pid: int) -> int:
 
 
 def _work(arguments: list[str], logs: list[int], inherited: list[socket.socket]) -> NoReturn:
-    from ratecheck.pipeline.run import job
-
     code = 1
     try:
         os.setpgid(0, 0)

@@ -29,13 +29,13 @@ class CentredRows:
         return self.entries.shape
 
     @property
-    def T(self) -> "CentredRows":
+    def T(self) -> CentredRows:
         return CentredRows(self.entries.T, self.means, self.roots)
 
     def __len__(self) -> int:
         return self.shape[0]
 
-    def __getitem__(self, rows: np.ndarray) -> "CentredRows":
+    def __getitem__(self, rows: np.ndarray) -> CentredRows:
         return CentredRows(self.entries[rows], self.roots[rows], self.means)
 
     def __matmul__(self, other: Any) -> np.ndarray:

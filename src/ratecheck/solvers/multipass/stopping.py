@@ -87,7 +87,7 @@ def by_holdout(
     errors, finished = np.empty(0), False
     for blocks in zip(*paths, strict=False):
         with np.errstate(over="ignore", invalid="ignore"):
-            parts.append(np.hstack(list(map(_grouped_errors, folds, blocks))) / count)
+            parts.append(np.hstack(list(map(_grouped_errors, folds, blocks, strict=True))) / count)
             latest = parts[-1].sum(axis=1)
         errors = np.append(errors, np.where(np.isfinite(latest), latest, np.inf))
         least, now = errors.min(), int(epochs[len(errors) - 1])
@@ -105,7 +105,7 @@ def by_holdout(
                 or _spent(folds[0], blocks[0], least)
             )
         )
-        arrived = (
+        arrived = bool(
             not exhaustive
             and len(latest) > 1
             and errors[:-4].min(initial=np.inf) < (1 + _LEVEL) * least

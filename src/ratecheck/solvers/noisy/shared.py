@@ -3,15 +3,13 @@
 import math
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from ratecheck.solvers.noisy.box import Box
 from ratecheck.solvers.qsa.probes import Probe
 
-T = TypeVar("T")
-Asks = Generator[np.ndarray, np.ndarray, T]
+type Asks[T] = Generator[np.ndarray, np.ndarray, T]
 
 # Beyond this a value counts as infinite, since squares of its multiples could overflow.
 HUGE = 1e120

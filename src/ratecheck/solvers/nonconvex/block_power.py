@@ -101,10 +101,10 @@ class Sketch:
     squared_weights: float = 0.0
 
     @classmethod
-    def of_no_rows(cls, basis: np.ndarray, tile: int) -> "Sketch":
+    def of_no_rows(cls, basis: np.ndarray, tile: int) -> Sketch:
         return cls(basis, np.zeros(len(basis)), np.zeros(basis.shape[1]), tile)
 
-    def after(self, rows: Rows) -> "Sketch":
+    def after(self, rows: Rows) -> Sketch:
         """The sketch after these rows, a batch at a time."""
         sketch = self
         for first in range(0, len(rows.weights), self.tile):
@@ -112,7 +112,7 @@ class Sketch:
             sketch = sketch.with_batch(Scatter(rows.X[batch], rows.weights[batch]))
         return sketch
 
-    def with_batch(self, batch: Scatter) -> "Sketch":
+    def with_batch(self, batch: Scatter) -> Sketch:
         """Step until the directions settle, since a new topic can be orthogonal to all of them."""
         before = self.scatter.sum()
         for taken, (old, sketch) in enumerate(self.steps(batch), start=1):
@@ -121,7 +121,7 @@ class Sketch:
                 break
         return sketch
 
-    def steps(self, batch: Scatter) -> Iterator[tuple[np.ndarray, "Sketch"]]:
+    def steps(self, batch: Scatter) -> Iterator[tuple[np.ndarray, Sketch]]:
         """For step after step on one batch: the scatter along the old basis, and the new sketch."""
         weight = self.weight + batch.weight
         # Chan's formula: the distance between the two means adds one more row.

@@ -63,7 +63,7 @@ class Tracker:
         counts = end.total, end.seen, end.weight, end.squared_weights
         return Sketch(end.basis, end.scatter, end.mean, end.batch_size, *counts)
 
-    def copy(self) -> "Tracker":
+    def copy(self) -> Tracker:
         other = copy.copy(self)
         for name in ("basis", "velocity", "pull", "scatter", "mean"):
             setattr(other, name, getattr(self, name).copy())

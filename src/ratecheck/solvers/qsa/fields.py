@@ -31,7 +31,7 @@ def as_bounds(
         pairs = np.array((None, None) if bounds is None else list(bounds), dtype=object, ndmin=2)
         ends = np.where(np.equal(pairs, np.array(None)), [-np.inf, np.inf], pairs).astype(float)
         fits = pairs.shape in ((1, 2), (start.size, 2))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         fits = False
     if not fits:
         raise ValueError(f"bounds must be a Bounds, one (low, high) pair, or {start.size} of them")

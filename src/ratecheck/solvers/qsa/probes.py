@@ -116,7 +116,7 @@ class Probe:
         """The probe at one time, of shape (d,)."""
         return self.sample(1, t)[0]
 
-    def reversed(self) -> "Probe":
+    def reversed(self) -> Probe:
         """The same signal, run backwards in time."""
         return Probe(-self.frequencies, self.phases, self.kind, self.h)
 

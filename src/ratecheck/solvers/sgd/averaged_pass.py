@@ -54,7 +54,7 @@ class _Room(NamedTuple):
     order: np.ndarray  # of the visits
 
     @classmethod
-    def of(cls, tile: int, size: int) -> "_Room":
+    def of(cls, tile: int, size: int) -> _Room:
         return cls(
             np.empty((tile, size)), np.empty((4, tile)), np.empty((4, size)), np.arange(tile)
         )
@@ -87,7 +87,7 @@ class AveragedPass:
         return self.settings.tile
 
     @np.errstate(all="ignore")
-    def after(self, rows: Rows) -> "AveragedPass":
+    def after(self, rows: Rows) -> AveragedPass:
         """The pass after these rows. A last batch that is short is filled with rows of zeros."""
         if self.vectors is None or self.origin is None or self.witnesses is None:
             return self._started(Rows(*(part[: self.tile] for part in rows))).after(rows)
@@ -137,7 +137,7 @@ class AveragedPass:
         assert self.witnesses is not None
         return self.witnesses.far_off(self.estimate(), self.settings.intercept)
 
-    def _started(self, first: Rows) -> "AveragedPass":
+    def _started(self, first: Rows) -> AveragedPass:
         settings, d = self.settings, first.X.shape[1]
         origin = first.X[0] * (settings.intercept and settings.standardize)
         centre = float(np.median(first.y)) * settings.intercept

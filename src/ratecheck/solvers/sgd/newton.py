@@ -57,7 +57,7 @@ class NewtonPass:
     chance: float = 0.0  # what that would be in a random order, for a spread of one
 
     @classmethod
-    def of_no_rows(cls, d: int, loss: Loss, intercept: bool, intervals: bool) -> "NewtonPass":
+    def of_no_rows(cls, d: int, loss: Loss, intercept: bool, intervals: bool) -> NewtonPass:
         zeros, sandwich = np.zeros(d + 1), Sandwich.of_no_rows(d + 1) if intervals else None
         return cls(loss, intercept, zeros[:d], zeros, zeros, np.diag(zeros), zeros, sandwich)
 
@@ -66,7 +66,7 @@ class NewtonPass:
         return tile_rows(len(self.origin))
 
     @np.errstate(all="ignore")
-    def after(self, rows: Rows) -> "NewtonPass":
+    def after(self, rows: Rows) -> NewtonPass:
         """The pass after these rows."""
         state = self
         for first in range(0, len(rows.y), self.tile):
@@ -104,13 +104,13 @@ class NewtonPass:
         rounding = 1e-9 * np.sqrt(self.squares) @ np.abs(self.minimiser)
         return bool(np.sqrt(max(self.moved, 0)) > allowed + rounding)
 
-    def _started(self, first: Rows) -> "NewtonPass":
+    def _started(self, first: Rows) -> NewtonPass:
         centre = float(np.median(first.y)) * self.intercept
         origin = column_moments(first.X, first.weights).centre if self.intercept else self.origin
         start, spread = np.append(self.minimiser[:-1], centre), first_spread(first.y - centre)
         return replace(self, origin=origin, minimiser=start, spread=spread)
 
-    def _after_tile(self, rows: Rows) -> "NewtonPass":
+    def _after_tile(self, rows: Rows) -> NewtonPass:
         # With one column a row, every product below runs along whole cache lines.
         columns = np.empty((len(self.minimiser), len(rows.y)))
         np.subtract(rows.X.T, self.origin[:, None], out=columns[:-1])

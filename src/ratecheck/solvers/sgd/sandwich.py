@@ -36,7 +36,7 @@ class Sandwich:
     squared_weights: float = 0.0
 
     @classmethod
-    def of_no_rows(cls, size: int) -> "Sandwich":
+    def of_no_rows(cls, size: int) -> Sandwich:
         return cls(np.zeros((size, size)), np.zeros(size), np.zeros(size))
 
     def blocks(self) -> Blocks:
@@ -45,7 +45,7 @@ class Sandwich:
             *(np.concatenate(parts)[-BLOCKS:] for parts in zip(*self.recent, strict=True))
         )
 
-    def with_larger_residuals(self, gain: float, hessian: np.ndarray, weight: float) -> "Sandwich":
+    def with_larger_residuals(self, gain: float, hessian: np.ndarray, weight: float) -> Sandwich:
         """The sums once the estimate has moved, which adds ``gain`` to the squared residuals.
 
         That total is known exactly, but not which rows it falls on, so it is spread evenly.
@@ -61,7 +61,7 @@ class Sandwich:
         weights: np.ndarray,
         newton_steps: Callable[[np.ndarray], np.ndarray],
         estimate: np.ndarray,
-    ) -> "Sandwich":
+    ) -> Sandwich:
         """The sums after a tile, whose ``gradients`` at the new ``estimate`` have a column a row.
 
         ``newton_steps`` takes sums of the tile's first gradients, adds those of all earlier rows,
@@ -92,7 +92,7 @@ class Sandwich:
         path = estimate - newton_steps(new.gradients.cumsum(axis=0)) * (sums.seen / k)[:, None]
         return sums._followed(path, new.rows * k**2)
 
-    def _followed(self, path: np.ndarray, weights: np.ndarray) -> "Sandwich":
+    def _followed(self, path: np.ndarray, weights: np.ndarray) -> Sandwich:
         total = self.path_weight + weights.sum()
         mean = self.path_mean + weights @ (path - self.path_mean) / total
         scatter = self.path_weight * (mean - self.path_mean) ** 2 + weights @ (path - mean) ** 2

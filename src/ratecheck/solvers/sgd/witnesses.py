@@ -19,10 +19,10 @@ class Witnesses:
     seen: int = 0
 
     @classmethod
-    def of_no_rows(cls, n_features: int) -> "Witnesses":
+    def of_no_rows(cls, n_features: int) -> Witnesses:
         return cls(Rows(np.empty((0, n_features)), np.empty(0), np.empty(0)), np.empty(0))
 
-    def after(self, rows: Rows, misses: np.ndarray) -> "Witnesses":
+    def after(self, rows: Rows, misses: np.ndarray) -> Witnesses:
         seen, stride = self.seen + len(misses), self.stride
         while seen > _MOST * stride:
             stride *= 2

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+lazy from sklearn import datasets
 
 _OPENML = {"Adult": ("adult", 2), "cpuSmall": ("cpu_small", 1)}
 # For each part of a data set, the names under which it may lie.
@@ -38,9 +39,7 @@ class DataError(SystemExit):
 def load(name: str, folder: Path | None) -> tuple[np.ndarray, np.ndarray]:
     """Standardised numbers with one-hot categories, and labels that are ±1 if they are classes."""
     if name == "Breast Cancer":
-        from sklearn.datasets import load_breast_cancer  # slow to import
-
-        X, y = load_breast_cancer(return_X_y=True)
+        X, y = datasets.load_breast_cancer(return_X_y=True)
         return _standardised(X), 2.0 * y - 1
     if folder:
         table = pd.concat(_read(name, _find(folder, names)) for names in _FILES[name])
@@ -58,11 +57,9 @@ def _standardised(X: np.ndarray) -> np.ndarray:
 
 
 def _fetch(name: str) -> pd.DataFrame:
-    from sklearn.datasets import fetch_openml  # slow to import
-
     title, version = _OPENML[name]
     try:
-        fetched = fetch_openml(title, version=version, as_frame=True, n_retries=1)
+        fetched = datasets.fetch_openml(title, version=version, as_frame=True, n_retries=1)
     except (OSError, ValueError) as error:
         raise DataError(f"Cannot fetch {name} from OpenML ({error}). {_DOWNLOAD}") from None
     cells = pd.concat([fetched.data, fetched.target], axis=1).astype("string").fillna("")

@@ -77,7 +77,7 @@ def run_students(
         path = train(teacher, start(teacher, rng), steps, radii, length, rng, **options)
         return progress(teacher, path)
 
-    return np.array(list(map(one, cell["seeds"], cell["a_star"])))
+    return np.array(list(map(one, cell["seeds"], cell["a_star"], strict=True)))
 
 
 def schedule_of(

@@ -109,7 +109,7 @@ def _recorded(plan: Plan) -> dict[str, _Entry]:
     """Empty if the manifest is missing or damaged: all that it holds can be made again."""
     try:
         return msgspec.json.decode(_manifest(plan).read_bytes(), type=_Manifest).pdfs
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return {}
 
 

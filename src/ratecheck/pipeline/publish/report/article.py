@@ -84,7 +84,7 @@ class Article:
             raise unknown("function", function, _ARGUMENTS, self._place)
         try:
             found = ast.literal_eval(f"[{(call['arguments'] or '()')[1:-1]}]")
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             found = []
         if [type(each) for each in found] != [str] * len(_ARGUMENTS[function]):
             usage = ", ".join(f'"{name}"' for name in _ARGUMENTS[function])

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from ratecheck.authoring.cells import Arrays, Cell, as_array, stack
 from ratecheck.base.digest import digest
@@ -127,8 +128,6 @@ class _Call:
 def _shared(source: Stored) -> Any:
     """A deterministic data set, as a copy, since every replicate reads it."""
     if source.is_frame:
-        import pandas as pd
-
         return pd.DataFrame({name: source.cell[name] for name in source.returned})
     return {k: v.copy()[()] if isinstance(v, np.ndarray) else v for k, v in source.cell.items()}
 

@@ -98,4 +98,6 @@ def _benchmark_without_rows(cell: Cell) -> Fits:
         coef = [[shrink(row, threshold)] for row in correlations_of(seed, *problem)]
         return {"fitted_regime": range(len(coef)), "coef": coef}
 
-    return stack(map(one, cell["seeds"], cell["labels"], cell["agreement"], cell["truth"]))
+    return stack(
+        map(one, cell["seeds"], cell["labels"], cell["agreement"], cell["truth"], strict=True)
+    )

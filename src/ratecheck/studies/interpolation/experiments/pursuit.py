@@ -41,7 +41,7 @@ def recoveries(recovery_problems: Cell, *, surplus: Positive) -> Arrays:
             "exact_from_signs": exact(plan_vershynin(X[:ample], np.sign(response[:ample])).coef),
         }
 
-    return stack(map(one, designs(recovery_problems), recovery_problems["truth"]))
+    return stack(map(one, designs(recovery_problems), recovery_problems["truth"], strict=True))
 
 
 @rc.experiment

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+lazy from sklearn.metrics.pairwise import rbf_kernel
 
 import ratecheck as rc
 from ratecheck import Arrays, Count, Seeds, stack, stream
@@ -37,8 +38,6 @@ def _splits(
     seeds: Seeds, name: str, folder: Path | None, sizes: list[int], doublings: int
 ) -> Arrays:
     """Each method's errors at t = 1/λ = 1, 2, 4, …, for sizes to fit, to validate and to test."""
-    from sklearn.metrics.pairwise import rbf_kernel  # slow to import
-
     X, y = load(name, folder)
     if len(sizes) != 3 or sum(sizes) > len(y):
         raise DataError(f"Cannot draw three parts of sizes {sizes} from {len(y)} rows of {name}")

@@ -221,7 +221,7 @@ def noisy_minimisation(optimiser_losses: Table, findings: Findings) -> Figure:
     for method, look in OPTIMISERS.items():
         losses = rows(optimiser_losses, signal=method).groupby("n")["loss"]
         median, low, high = (losses.quantile(q) for q in (0.5, 0.25, 0.75))
-        spreads = list(map(Estimate, median, low, high))
+        spreads = list(map(Estimate, median, low, high, strict=True))
         n, size = median.index, 8 if look is CONTROL else 4
         panels.shaded(ax, n, spreads, look, method, group="quartiles", marker=look.marker, ms=size)
     bound = findings["minimize"]["median loss, quasi-SGD"].accepted.high
