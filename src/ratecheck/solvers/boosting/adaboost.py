@@ -37,6 +37,9 @@ from ratecheck.solvers.tiles import tiles
 
 # The Taylor series of 2^f, highest power first: exact to rounding for |f| ≤ ½.
 _EXP2 = tuple(math.log(2) ** k / math.factorial(k) for k in range(12, -1, -1))
+# Adding this to a whole number k leaves the exponent of 2^k in the lowest bits of the sum. A cast to
+# an integer would do too, but it vectorises only with AVX-512.
+_BIAS = 2.0**52 + 1023
 # Compiled code cannot be interrupted, so it returns after rounds × entries of A reach this.
 _STRETCH = 10**10
 # Up to this many columns a full search beats the screen. It takes this many rows at a time.
@@ -94,7 +97,8 @@ def _exponentiate(margins: np.ndarray, shift: float, weights: np.ndarray) -> flo
         value = 0.0
         for term in _EXP2:
             value = value * (power - whole) + term
-        weights[i] = value * np.int64((np.int64(whole) + 1023) << 52).view(np.float64)
+        exponent = np.float64(whole + _BIAS).view(np.int64)
+        weights[i] = value * np.int64(exponent << 52).view(np.float64)
         total += weights[i]
     return total
 

@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 
 from ratecheck.base.jit import plain_kernel
 
-LANES = 32  # entries read at a time
+LANES = 32  # the most entries that are read at a time
 GROUP = 8  # rows that share each load of the vector
 
 
@@ -32,24 +32,26 @@ def _emit_group(context: Any, builder: Any, signature: Any, arguments: Any) -> A
         context.make_array(signature.args[k])(context, builder, arguments[k]) for k in range(3)
     )
     length, index = vector.nitems, vector.nitems.type
-    half = ir.VectorType(ir.IntType(32), LANES // 2)
+    # Each row's sums take one register, and all of them must stay there.
+    step = LANES if "+avx512bw" in context.codegen().magic_tuple()[2] else LANES // 2
+    half = ir.VectorType(ir.IntType(32), step // 2)
 
     def load(start: Any, offset: Any) -> Any:
-        lanes = ir.VectorType(start.type.pointee, LANES)
+        lanes = ir.VectorType(start.type.pointee, step)
         pointer = builder.bitcast(builder.gep(start, [offset]), lanes.as_pointer())
-        return builder.sext(builder.load(pointer, align=1), ir.VectorType(half.element, LANES))
+        return builder.sext(builder.load(pointer, align=1), ir.VectorType(half.element, step))
 
     starts, totals = [], []
     for k in range(GROUP):
         row = builder.load(builder.gep(rows.data, [builder.add(arguments[3], index(k))]))
         starts.append(builder.gep(matrix.data, [builder.mul(builder.zext(row, index), length)]))
         totals.append(cgutils.alloca_once_value(builder, half(None)))
-    with cgutils.for_range_slice(builder, index(0), length, index(LANES)) as (offset, _):
+    with cgutils.for_range_slice(builder, index(0), length, index(step)) as (offset, _):
         factors = load(vector.data, offset)
         for start, total in zip(starts, totals, strict=True):
             terms = builder.mul(load(start, offset), factors)
-            even = builder.shuffle_vector(terms, terms, half(list(range(0, LANES, 2))))
-            odd = builder.shuffle_vector(terms, terms, half(list(range(1, LANES, 2))))
+            even = builder.shuffle_vector(terms, terms, half(list(range(0, step, 2))))
+            odd = builder.shuffle_vector(terms, terms, half(list(range(1, step, 2))))
             builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
     add_lanes = cgutils.get_or_insert_function(
         builder.module,
