@@ -19,6 +19,11 @@ PICTURES = ROOT / "results/screenshots"
 SCREENS = {"laptop": (1280, 720), "phone": (375, 667)}
 
 
+def driver_path(name):
+    """Given no path, Selenium would download the driver."""
+    return shutil.which(name) or pytest.fail(f"Install {name}, and put it on the PATH.")
+
+
 def chromium(webdriver, downloads, is_dark):
     options = webdriver.ChromeOptions()
     options.binary_location, options.enable_bidi = shutil.which("chromium") or "", True
@@ -26,7 +31,7 @@ def chromium(webdriver, downloads, is_dark):
     flags += ["--no-sandbox"] * (os.geteuid() == 0) + ["--force-dark-mode"] * is_dark
     options.arguments.extend(flags)
     options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
-    return webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
+    return webdriver.Chrome(options, webdriver.ChromeService(driver_path("chromedriver")))
 
 
 def firefox(webdriver, downloads, is_dark):
@@ -36,7 +41,7 @@ def firefox(webdriver, downloads, is_dark):
     options.set_preference("browser.download.folderList", 2)
     options.set_preference("browser.download.dir", str(downloads))
     options.set_preference("layout.css.prefers-color-scheme.content-override", int(not is_dark))
-    return webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver")))
+    return webdriver.Firefox(options, webdriver.FirefoxService(driver_path("geckodriver")))
 
 
 class Reader:
