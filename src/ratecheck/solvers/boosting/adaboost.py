@@ -37,8 +37,8 @@ from ratecheck.solvers.tiles import tiles
 
 # The Taylor series of 2^f, highest power first: exact to rounding for |f| ≤ ½.
 _EXP2 = tuple(math.log(2) ** k / math.factorial(k) for k in range(12, -1, -1))
-# Adding this to a whole number k leaves the exponent of 2^k in the lowest bits of the sum. A cast to
-# an integer would do too, but it vectorises only with AVX-512.
+# Adding this to a whole number k leaves the exponent of 2^k in the lowest bits of the sum. A cast
+# to an integer would do too, but it vectorises only with AVX-512.
 _BIAS = 2.0**52 + 1023
 # Compiled code cannot be interrupted, so it returns after rounds × entries of A reach this.
 _STRETCH = 10**10
